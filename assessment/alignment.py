@@ -6,7 +6,7 @@ import numpy as np
 
 from assessment.analysis import Text, Triple
 from assessment.links import Candidates, Kind
-from focus.arrays import Bools, Floats
+from focus._util.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)

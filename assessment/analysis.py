@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assessment.words import letter_runs, word
-from focus.arrays import Bools, Ints
-from focus.language.pipelines import blank_pipeline, load_pipeline
-from focus.language.tokens import Span, is_punctuation
+from focus._util.arrays import Bools, Ints
+from focus.text.pipelines import blank_pipeline, load_pipeline
+from focus.text.tokens import Span, is_punctuation
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token

@@ -11,13 +11,13 @@ from assessment.alignment import View
 from assessment.analysis import Text, analyse
 from assessment.choices import Filter
 from assessment.links import Kind, Senses, find_candidates, is_given
-from focus.answers import Answer
-from focus.arrays import Bools
-from focus.errors import InputError, counted, located, quoted
-from focus.language.pipelines import language_code
-from focus.language.questions import question_form
-from focus.language.tokens import composed
-from focus.model_file import pipeline_language
+from focus._util.arrays import Bools
+from focus._util.errors import InputError, counted, located, quoted
+from focus.data.answers import Answer
+from focus.models.model_file import pipeline_language
+from focus.text.pipelines import language_code
+from focus.text.questions import question_form
+from focus.text.tokens import composed
 
 # Every word is compared with every other, so the work grows with the square.
 MAX_CHARACTERS = 20_000

@@ -8,8 +8,8 @@ from scipy.special import expit
 from assessment.choices import Unseen
 from assessment.logistic import Scaler, fit_calibration, log_odds, tempered
 from assessment.sample import Sample
-from focus.arrays import Floats
-from focus.model_file import require
+from focus._util.arrays import Floats
+from focus.models.model_file import require
 
 _DISTANCES_AT_ONCE = 2**22
 _CALIBRATING_PER_FOLD = 2_000

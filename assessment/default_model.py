@@ -8,8 +8,8 @@ from assessment.choices import Unseen
 from assessment.logistic import Scaler, fit_calibration, fit_with_prior, log_odds, tempered
 from assessment.memory import Memory
 from assessment.sample import Sample
-from focus.arrays import Bools, Floats
-from focus.model_file import require
+from focus._util.arrays import Bools, Floats
+from focus.models.model_file import require
 
 # Answers to one question are much alike, so the weights need a firm pull towards zero.
 _PRECISION = 4.0

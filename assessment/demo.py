@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from assessment.cutoffs.experiment import run_cutoffs
 from assessment.cutoffs.sections import cutoff_sections
-from focus.answers import Answer
-from focus.corpus import Corpus
+from focus.data.answers import Answer
+from focus.data.corpus import Corpus
 from focus.report.blocks import Section
 
 

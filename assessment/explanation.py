@@ -12,7 +12,7 @@ from assessment.cases import Case
 from assessment.choices import Filter
 from assessment.grades import Grades, plain_extras
 from assessment.links import Kind
-from focus.arrays import Bools
+from focus._util.arrays import Bools
 from focus.report.blocks import SHARE, Headlines, Html, Section, shown
 from focus.report.page import templates
 

@@ -14,7 +14,7 @@ from assessment.analysis import Text
 from assessment.cases import Case
 from assessment.choices import Filter
 from assessment.links import Kind
-from focus.arrays import Bools, Floats
+from focus._util.arrays import Bools, Floats
 
 _SMALL_WORD = 0.15
 _CLAUSES = frozenset(["advcl", "ccomp", "conj", "cj", "rc"])

@@ -19,12 +19,12 @@ from assessment.marked import with_focus
 from assessment.scores import Scores, score
 from assessment.sides import Evidence, Sides, has_both_classes
 from assessment.synonyms import read_synonyms, senses
-from focus.answers import Answer
-from focus.arrays import Bools, Floats
-from focus.corpus import Corpus
-from focus.errors import InputError, counted, listed, warn
-from focus.formats.files import AnyPath
-from focus.model_file import digest, load_model, save_model
+from focus._util.arrays import Bools, Floats
+from focus._util.errors import InputError, counted, listed, warn
+from focus._util.files import AnyPath
+from focus.data.answers import Answer
+from focus.data.corpus import Corpus
+from focus.models.model_file import digest, load_model, save_model
 
 _KIND = "grader"
 _FEW_QUESTIONS = 10

@@ -9,11 +9,11 @@ import numpy as np
 from assessment.cases import Case
 from assessment.choices import Filter
 from assessment.scores import Scores, is_unsure, score, verdict
-from focus.arrays import Bools, Floats
-from focus.errors import InputError
-from focus.formats.files import AnyPath, extension
-from focus.formats.json_lines import write_records
-from focus.formats.tables import write_table
+from focus._util.arrays import Bools, Floats
+from focus._util.errors import InputError
+from focus._util.files import AnyPath, extension
+from focus.formats.records.json_lines import write_records
+from focus.formats.sheets.tables import write_table
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 _LINES = (".jsonl", ".ndjson")

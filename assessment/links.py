@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cdist
 
 from assessment.analysis import Text
-from focus.arrays import Bools, Floats
+from focus._util.arrays import Bools, Floats
 
 Senses = Mapping[str, set[int]]
 

@@ -3,9 +3,9 @@
 import msgspec
 import numpy as np
 
-from focus.arrays import Bools, Floats
-from focus.crowdwt.calibrated.logistic import fit_logistic
-from focus.model_file import require
+from focus._util.arrays import Bools, Floats
+from focus.models.linear import fit_logistic
+from focus.models.model_file import require
 
 
 class Scaler(msgspec.Struct, frozen=True):

@@ -8,11 +8,11 @@ import numpy as np
 
 from assessment.analysis import Text
 from assessment.cases import Case
-from focus.arrays import Bools
-from focus.corpus import Corpus, Sentence
-from focus.errors import InputError, counted, listed, quoted, warn
-from focus.language.alignment import move_marks
-from focus.language.tokens import composed
+from focus._util.arrays import Bools
+from focus._util.errors import InputError, counted, listed, quoted, warn
+from focus.data.corpus import Corpus, Sentence
+from focus.text.alignment import move_marks
+from focus.text.tokens import composed
 
 
 def with_focus(cases: Sequence[Case], corpus: Corpus, *, source: str = "focus") -> list[Case]:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from assessment.words import letter_runs
-from focus.arrays import Floats, Ints
-from focus.model_file import require
+from focus._util.arrays import Floats, Ints
+from focus.models.model_file import require
 
 # Of one question. The work grows with the cube.
 MAX_REMEMBERED = 1_500

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from assessment.cases import Case
 from assessment.choices import Filter, Unseen
-from focus.arrays import Bools, Floats, Ints
-from focus.folds import drawn_folds
+from focus._util.arrays import Bools, Floats, Ints
+from focus._util.folds import drawn_folds
 
 Features = Callable[[Case, Filter], dict[str, float]]
 Strings = NDArray[np.object_]

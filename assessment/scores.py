@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, Ints
+from focus._util.arrays import Bools, Floats, Ints
 from focus.evaluation.scores import f1
 
 _BINS = 10

@@ -12,9 +12,9 @@ from assessment.comic_model import ComicModel
 from assessment.default_model import DefaultModel
 from assessment.features import comic_features, default_features
 from assessment.sample import Sample
-from focus.arrays import Bools, Floats, Ints
-from focus.chance import draw
-from focus.errors import InputError
+from focus._util.arrays import Bools, Floats, Ints
+from focus._util.errors import InputError
+from focus._util.seeded_random import draw
 
 Model = DefaultModel | ComicModel
 _FEATURES = {GraderName.DEFAULT: default_features, GraderName.COMIC: comic_features}

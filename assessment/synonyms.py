@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from focus.errors import InputError
-from focus.formats.files import AnyPath, reading_text
-from focus.formats.json_lines import numbered_lines
-from focus.language.tokens import composed
+from focus._util.errors import InputError
+from focus._util.files import AnyPath, reading_text
+from focus.formats.records.json_lines import numbered_lines
+from focus.text.tokens import composed
 
 # Offset, lexicographer file, part of speech, the number of words in hexadecimal, and the rest.
 _WORDNET_LINE = re.compile(r"\d{8} \d\d [nvasr] ([0-9a-f]{2}) (.*)")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
 
-from focus.language.lemmas import lemma, stop_words
-from focus.language.pipelines import NEUTRAL
+from focus.text.lemmas import lemma, stop_words
+from focus.text.pipelines import NEUTRAL
 
 _NEGATION = re.compile(
     r"no|not|n't|never|nothing|none|nobody|neither|nor|cannot|without"

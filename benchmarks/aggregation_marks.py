@@ -12,15 +12,15 @@ from scipy.stats import spearmanr
 import focus
 from benchmarks.aggregation_peers import PEERS, print_table, token_votes
 from focus import Corpus
-from focus.arrays import Floats
-from focus.chance import draw
+from focus._util.arrays import Floats
+from focus._util.seeded_random import draw
 from focus.consensus.choices import Method
 from focus.consensus.methods import Estimate
-from focus.crowdwt.calibrated.logistic import reported
 from focus.evaluation import scores
 from focus.evaluation.intervals import resample, resampling_units
 from focus.evaluation.methods import agreement, estimate_again, log_loss, paired, sentence_counts
 from focus.evaluation.scored import Scored
+from focus.models.linear import reported
 
 DRAWS = 10
 Sets = dict[str, Corpus]

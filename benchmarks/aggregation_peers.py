@@ -9,9 +9,9 @@ from crowdkit.aggregation import MACE, DawidSkene, MajorityVote
 
 from benchmarks.bcc import bcc, community_bcc
 from focus import Corpus
-from focus.arrays import Floats
-from focus.crowdwt.annotators.ballots import Ballots
-from focus.crowdwt.annotators.tasks import Tasks
+from focus._util.arrays import Floats
+from focus.models.em.ballots import Ballots
+from focus.models.em.tasks import Tasks
 
 Aggregator = Callable[[pd.DataFrame], pd.DataFrame]
 ITERATIONS = 25

@@ -11,9 +11,9 @@ from sklearn.metrics import f1_score
 
 import focus
 from benchmarks.aggregation_peers import PEERS, Aggregator, print_table
-from focus.crowdwt.annotators.estimators import likeliest
-from focus.crowdwt.calibrated.logistic import reported
-from focus.formats.votes_table import read_features, read_labels, read_votes
+from focus.formats.sheets.votes_table import read_features, read_labels, read_votes
+from focus.models.em.estimator import likeliest
+from focus.models.linear import reported
 
 REMOVED = (0.1, 0.2, 0.3, 0.5)
 REPEATS = 3

@@ -8,9 +8,9 @@ space, and the number of communities chosen by the evidence.
 import numpy as np
 from scipy.special import digamma, gammaln, logsumexp, softmax
 
-from focus.arrays import Floats
-from focus.crowdwt.annotators.ballots import Ballots
-from focus.crowdwt.annotators.engine import infer, vote_shares
+from focus._util.arrays import Floats
+from focus.models.em.ballots import Ballots
+from focus.models.em.engine import infer, vote_shares
 
 ITERATIONS = 50
 COMMUNITY_STRENGTH = 10.0

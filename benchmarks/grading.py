@@ -15,8 +15,8 @@ from assessment.scores import macro_f1, paired_p, score, verdict
 from assessment.sides import Evidence, Sides
 from assessment.synonyms import read_synonyms, senses
 from benchmarks.aggregation_peers import print_table
-from focus.answers import answer_sentences
-from focus.arrays import Bools, Floats
+from focus._util.arrays import Bools, Floats
+from focus.data.answers import answer_sentences
 
 SETS = {"scientsbank": "en", "saf-de": "de", "saf-en": "en"}
 TAGGERS = {"en": ["xquad-en"], "de": ["qud-de", "xquad-de"]}

@@ -12,8 +12,8 @@ from assessment.choices import GraderName
 from assessment.sides import Evidence
 from benchmarks.aggregation_peers import print_table
 from benchmarks.grading import SETS
-from focus.language.lemmas import lemma
-from focus.language.pipelines import load_pipeline
+from focus.text.lemmas import lemma
+from focus.text.pipelines import load_pipeline
 
 
 def measure(answers: list[focus.Answer], pipeline: str) -> list[str]:

@@ -16,8 +16,8 @@ from pathlib import Path
 
 import focus
 from focus.formats.brackets import with_brackets
-from focus.formats.tables import write_table
-from focus.language.alignment import marks_to_spans
+from focus.formats.sheets.tables import write_table
+from focus.text.alignment import marks_to_spans
 
 SENTENCES, TOKENS, VOTES = 5_600, 15, 11
 QUESTION = "Wo wohnt Anna?"
@@ -26,7 +26,7 @@ QUESTION = "Wo wohnt Anna?"
 TIMED = """
 import gc, sys, time, warnings
 import focus, focus.formats.table_kinds, focus.formats.brat, focus.formats.webanno, openpyxl
-from focus.language.tokens import tokenize
+from focus.text.tokens import tokenize
 tokenize("Anna")
 warnings.simplefilter("ignore")
 gc.set_threshold(1_000_000)  # as the command does

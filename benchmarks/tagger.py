@@ -10,11 +10,11 @@ import numpy as np
 import focus
 from benchmarks.aggregation_peers import print_table
 from focus import Corpus
-from focus.arrays import Bools, flatten_marks
-from focus.language.lemmas import lemma
-from focus.language.tokens import tokenize
+from focus._util.arrays import Bools, flatten_marks
 from focus.tagger.estimator import folds
 from focus.tagger.scores import score
+from focus.text.lemmas import lemma
+from focus.text.tokens import tokenize
 
 SETS = ("qud-de", "xquad-de")
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import httpx
 
-from focus.errors import InputError
+from focus._util.errors import InputError
 
 URL_VARIABLE = "LABEL_STUDIO_URL"
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"

@@ -4,10 +4,10 @@ import logging
 import threading
 from pathlib import Path
 
-from focus.corpus import Corpus
+from focus._util.errors import InputError
+from focus._util.files import AnyPath
 from focus.crowdwt.simulate import simulate_crowd
-from focus.errors import InputError
-from focus.formats.files import AnyPath
+from focus.data.corpus import Corpus
 from plugin.campaign.folder import SETTINGS, Campaign, create_campaign
 from plugin.campaign.people import invite
 from plugin.campaign.runner import run_campaign

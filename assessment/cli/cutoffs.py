@@ -8,10 +8,11 @@ import typer
 import assessment
 from assessment.choices import GraderName
 from assessment.cli import flags
-from focus.cli import console, options
-from focus.cli.flag_groups import with_flag_groups
-from focus.cli.publishing import Publishing
-from focus.cli.reading import Reading
+from focus.cli import console
+from focus.cli.flags import options
+from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.publishing import Publishing
+from focus.cli.flags.reading import Reading
 
 if TYPE_CHECKING:
     from assessment import CutoffExperiment

@@ -9,16 +9,17 @@ import typer
 
 from assessment.choices import MIN_CONFIDENCE, GraderName
 from assessment.cli import flags
-from focus.cli import console, options
-from focus.cli.flag_groups import with_flag_groups
-from focus.cli.model_flags import ModelOut, MovedPipeline
-from focus.cli.reading import Reading
-from focus.errors import InputError, counted, located, warn
+from focus._util.errors import InputError, counted, located, warn
+from focus.cli import console
+from focus.cli.flags import options
+from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.models import ModelOut, MovedPipeline
+from focus.cli.flags.reading import Reading
 from focus.report.blocks import COEFFICIENT, SHARE, shown
 
 if TYPE_CHECKING:
     from assessment.scores import Scores
-    from focus.arrays import Bools
+    from focus._util.arrays import Bools
 
 _FEW_ANSWERS = 50
 

@@ -18,13 +18,13 @@ from assessment.grader import labelled
 from assessment.marked import gold_of, with_focus
 from assessment.sides import Evidence
 from assessment.synonyms import read_synonyms, senses
-from focus.answers import Answer
+from focus._util.errors import InputError, counted, located
+from focus._util.files import AnyPath
 from focus.consensus.choices import chosen
-from focus.consensus.cost import uneven_votes_caution
-from focus.corpus import Corpus
-from focus.errors import InputError, counted, located
-from focus.formats.files import AnyPath
-from focus.signature import sign
+from focus.data.answers import Answer
+from focus.data.corpus import Corpus
+from focus.data.cost import uneven_votes_caution
+from focus.data.signature import sign
 
 log = logging.getLogger(__name__)
 

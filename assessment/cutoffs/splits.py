@@ -7,9 +7,9 @@ import numpy as np
 
 from assessment.choices import Unseen
 from assessment.sample import Sample
-from focus.arrays import Bools
-from focus.chance import draw
-from focus.errors import InputError, counted, listed, warn
+from focus._util.arrays import Bools
+from focus._util.errors import InputError, counted, listed, warn
+from focus._util.seeded_random import draw
 
 _TEST_SHARE = 0.2
 

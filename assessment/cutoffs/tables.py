@@ -12,8 +12,8 @@ from assessment.cutoffs.splits import Split
 from assessment.cutoffs.trial import Side, Trial, right_in_fold
 from assessment.scores import macro_f1, paired_p
 from assessment.sides import Evidence
-from focus.arrays import Ints
-from focus.consensus.cost import CUTOFFS
+from focus._util.arrays import Ints
+from focus.data.cost import CUTOFFS
 
 log = logging.getLogger(__name__)
 

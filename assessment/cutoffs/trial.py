@@ -9,8 +9,8 @@ from assessment.choices import GraderName
 from assessment.sample import Sample
 from assessment.scores import verdict
 from assessment.sides import Evidence, fit_model, has_both_classes, probability
-from focus.arrays import Bools
-from focus.consensus.cost import CUTOFFS
+from focus._util.arrays import Bools
+from focus.data.cost import CUTOFFS
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from assessment.cutoffs.result import CutoffExperiment
 from assessment.cutoffs.sections import accuracy_table, comparison_table
-from focus.errors import InputError
-from focus.formats.files import AnyPath, extension, write_text
-from focus.formats.tables import write_table
+from focus._util.errors import InputError
+from focus._util.files import AnyPath, extension, write_text
+from focus.formats.sheets.tables import write_table
 from focus.report.latex import latex_table
 
 _COLUMNS = (

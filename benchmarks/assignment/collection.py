@@ -6,11 +6,11 @@ import numpy as np
 
 from benchmarks.assignment.worlds import NO_VOTE, World
 from focus import WorkerBiasModel
-from focus.arrays import Floats, Ints
-from focus.crowdwt.annotators.ballots import Ballots
-from focus.crowdwt.annotators.engine import Fit, fit_annotators
-from focus.crowdwt.annotators.priors import FOLDS, RegressionPrior
-from focus.crowdwt.routing.published import PAPER_BATCH
+from focus._util.arrays import Floats, Ints
+from focus.crowdwt.routing.strategies.published import PAPER_BATCH
+from focus.models.em.ballots import Ballots
+from focus.models.em.engine import Fit, fit_annotators
+from focus.models.em.priors import FOLDS, RegressionPrior
 
 STRENGTH = WorkerBiasModel().strength
 _FIT = {"strength": STRENGTH, "max_iter": 10, "tol": 1e-3}

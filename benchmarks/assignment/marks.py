@@ -8,8 +8,8 @@ from pathlib import Path
 import focus
 from benchmarks.aggregation_peers import print_table
 from focus import Corpus, Rules
+from focus.crowdwt.replay.curves import Replay
 from focus.crowdwt.routing import STRATEGIES
-from focus.crowdwt.routing.curves import Replay
 from focus.report.replay import quality_table, savings
 
 BUDGETS = {"cast": (1, 1.5, 2, 2.5, 4, 6, 8), "ner": (1, 1.5, 2, 3, 4), "pico": (1, 1.5, 2, 3, 5)}

@@ -16,7 +16,7 @@ from benchmarks.assignment.rivals.gem import Gem
 from benchmarks.assignment.rivals.okg import OptimisticGradient
 from benchmarks.assignment.rivals.qasca import Qasca
 from benchmarks.assignment.worlds import MIXES, SIMULATED, World, recorded_world, simulated_world
-from focus.arrays import Floats
+from focus._util.arrays import Floats
 
 POLICIES: dict[str, type[Policy]] = {
     "random": RandomVotes,

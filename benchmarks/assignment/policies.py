@@ -7,9 +7,13 @@ from scipy.special import entr
 
 from benchmarks.assignment.collection import STRENGTH, Policy
 from benchmarks.assignment.worlds import NO_VOTE
-from focus.arrays import Floats
+from focus._util.arrays import Floats
 from focus.crowdwt.difficulty import DifficultyModel, empirical_difficulty
-from focus.crowdwt.routing.equations import expected_gain, most_reliable, published_suitability
+from focus.crowdwt.routing.strategies.equations import (
+    expected_gain,
+    most_reliable,
+    published_suitability,
+)
 
 
 class RandomVotes(Policy):

@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 
 from focus.cli import console
-from focus.cli.aggregate import aggregate
-from focus.cli.assign import assign
-from focus.cli.consensus import consensus
-from focus.cli.convert import convert
-from focus.cli.demo import demo
-from focus.cli.evaluate import evaluate
-from focus.cli.replay import replay
-from focus.cli.simulate import simulate
-from focus.cli.tagger import tagger
+from focus.cli.commands.aggregate import aggregate
+from focus.cli.commands.assign import assign
+from focus.cli.commands.consensus import consensus
+from focus.cli.commands.convert import convert
+from focus.cli.commands.demo import demo
+from focus.cli.commands.evaluate import evaluate
+from focus.cli.commands.replay import replay
+from focus.cli.commands.simulate import simulate
+from focus.cli.commands.tagger import tagger
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

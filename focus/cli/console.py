@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from focus.errors import InputError
+from focus._util.errors import InputError
 
 _PACKAGES = ("focus", "plugin", "assessment")
 # Users' text must not drive the terminal.

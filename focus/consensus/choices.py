@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import TypeVar
 
-from focus.errors import InputError, quoted
+from focus._util.errors import InputError, quoted
 
 Choice = TypeVar("Choice", bound=StrEnum)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, defined, ratio, run_sums
+from focus._util.arrays import Bools, Floats, defined, ratio, run_sums
+from focus._util.errors import InputError
 from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, GateScore, chosen
-from focus.corpus import Corpus
-from focus.errors import InputError
-from focus.votes import Votes
+from focus.data.corpus import Corpus
+from focus.data.votes import Votes
 
 _CLEAR_FAILURE_RISK = 0.05
 # "Marks nothing" needs this many sentences where that is plainly wrong, and this share of them.

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from focus.arrays import Floats
+from focus._util.arrays import Floats
 from focus.consensus.choices import Method
 from focus.consensus.vote import vote_probability
-from focus.corpus import Corpus
+from focus.data.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ def estimate(corpus: Corpus, method: Method, *, seed: int, pipeline: str | None)
 
 
 def _calibrated(corpus: Corpus, pipeline: str | None) -> Estimate:
-    from focus.crowdwt.calibrated import Calibrated
-    from focus.language.features import token_features
+    from focus.models.calibrated.model import Calibrated
+    from focus.models.token_features import token_features
 
     features = token_features(corpus, pipeline=pipeline)
     model = Calibrated().fit(corpus.votes, features, corpus.gold, corpus.is_test)
@@ -35,8 +35,8 @@ def _calibrated(corpus: Corpus, pipeline: str | None) -> Estimate:
 
 
 def _confusion_matrices(corpus: Corpus, method: Method, pipeline: str | None) -> Estimate:
-    from focus.crowdwt.annotators.estimators import DawidSkene, WorkerBiasModel
-    from focus.crowdwt.calibrated.logistic import reported
+    from focus.models.em.estimator import DawidSkene, WorkerBiasModel
+    from focus.models.linear import reported
 
     if not len(corpus.votes):
         return Estimate(vote_probability(corpus.votes))

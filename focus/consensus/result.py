@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from focus.arrays import Bools, Floats
+from focus._util.arrays import Bools, Floats
+from focus._util.errors import InputError, counted, listed, warn
 from focus.consensus.choices import Method, Ties, chosen
-from focus.consensus.cost import cost_of_votes
 from focus.consensus.gate import Gate, Standing
 from focus.consensus.methods import estimate
 from focus.consensus.vote import draw_ties, expected_labels
-from focus.corpus import NOT_ANSWERED, Corpus, Sentence
-from focus.errors import InputError, counted, listed, warn
-from focus.signature import sign
-from focus.votes import Votes
+from focus.data.corpus import NOT_ANSWERED, Corpus, Sentence
+from focus.data.cost import cost_of_votes
+from focus.data.signature import sign
+from focus.data.votes import Votes
 
 _DEFAULT_GATE = Gate()
 

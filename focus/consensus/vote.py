@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, Ints, run_sums
-from focus.chance import draw
+from focus._util.arrays import Bools, Floats, Ints, run_sums
+from focus._util.seeded_random import draw
 from focus.consensus.choices import Ties
-from focus.votes import Votes
+from focus.data.votes import Votes
 
 
 def vote_probability(votes: Votes) -> Floats:

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.base import BaseEstimator
 
-from focus.arrays import Floats, Ints
-from focus.errors import InputError, warn
+from focus._util.arrays import Floats, Ints
+from focus._util.errors import InputError, warn
 
 
 def empirical_difficulty(dissent: Floats, votes: Ints) -> Floats:

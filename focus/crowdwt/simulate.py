@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from focus.chance import draw
-from focus.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
-from focus.errors import InputError, counted, warn
-from focus.language.alignment import marked_runs
-from focus.language.tokens import is_punctuation
+from focus._util.errors import InputError, counted, warn
+from focus._util.seeded_random import draw
+from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.text.alignment import marked_runs
+from focus.text.tokens import is_punctuation
 
 # The focus paper's crowd did best on who, when and where, and worst on why questions.
 _FORM_DIFFICULTY = {"who": -0.8, "when": -0.8, "where": -0.8, "why": 0.8, "what": 0.3, "how": 0.3}

@@ -5,12 +5,12 @@ from importlib.resources import files
 
 from msgspec.structs import replace
 
-from focus.answers import Answer, answer_sentences
-from focus.chance import draw
-from focus.corpus import NOT_ANSWERED, Corpus
+from focus._util.seeded_random import draw
+from focus.data.answers import Answer, answer_sentences
+from focus.data.corpus import NOT_ANSWERED, Corpus
 from focus.formats.brackets import parse_brackets
-from focus.language.alignment import spans_to_marks
-from focus.language.tokens import Span
+from focus.text.alignment import spans_to_marks
+from focus.text.tokens import Span
 
 
 def read_bundled() -> tuple[list[Answer], Corpus]:

@@ -7,14 +7,14 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from focus._util.errors import FocusWarning
 from focus.consensus.choices import Method
 from focus.consensus.result import find_consensus
-from focus.corpus import Corpus
-from focus.crowdwt.routing.curves import replay_strategies
+from focus.crowdwt.replay.curves import replay_strategies
 from focus.crowdwt.routing.rules import Rules, StrategyName
+from focus.data.corpus import Corpus
 from focus.demo.bundled import read_bundled
 from focus.demo.collection import ANNOTATORS, PILOT_SHARE, collect, crowd
-from focus.errors import FocusWarning
 from focus.evaluation.result import Evaluation, evaluate
 from focus.formats import write
 from focus.formats.writing import write_answers

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from focus.corpus import Corpus
 from focus.crowdwt.routing import Rules, draw_pilot
 from focus.crowdwt.routing.assign import assign
 from focus.crowdwt.simulate import simulate_crowd
+from focus.data.corpus import Corpus
 
 ANNOTATORS = 16
 PILOT_SHARE = 0.1

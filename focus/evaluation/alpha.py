@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, ratio, run_sums
-from focus.votes import Votes
+from focus._util.arrays import Bools, Floats, ratio, run_sums
+from focus.data.votes import Votes
 
 
 def coincidences(votes: Votes, counted: Bools) -> Floats:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Floats, defined, ratio
+from focus._util.arrays import Floats, defined, ratio
+from focus.data.votes import Votes
 from focus.evaluation import scores
 from focus.evaluation.intervals import Interval
 from focus.evaluation.scored import Scored
-from focus.votes import Votes
 
 _Z = 1.96
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, defined, ratio
+from focus._util.arrays import Bools, Floats, defined, ratio
 from focus.consensus.vote import expected_labels
 from focus.evaluation import scores
 from focus.evaluation.scored import Scored

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Floats, defined
-from focus.consensus.cost import CUTOFFS
+from focus._util.arrays import Floats, defined
+from focus.data.cost import CUTOFFS
 from focus.evaluation import scores
 from focus.evaluation.scored import Scored
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from focus.arrays import Floats, Ints
-from focus.corpus import Corpus
-from focus.errors import InputError
+from focus._util.arrays import Floats, Ints
+from focus._util.errors import InputError
+from focus.data.corpus import Corpus
+from focus.data.matching import match_sentences
 from focus.evaluation import scores
 from focus.evaluation.curve import majority_chance
 from focus.evaluation.intervals import Interval, interval, resample
 from focus.evaluation.scored import Scored
-from focus.matching import match_sentences
 
 ALL_FORMS = "all"
 

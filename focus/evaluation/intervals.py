@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from focus.arrays import Floats, Ints
-from focus.corpus import Sentence
+from focus._util.arrays import Floats, Ints
+from focus.data.corpus import Sentence
 from focus.evaluation.scores import sum_by
 
 RESAMPLES = 1000

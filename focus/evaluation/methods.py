@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Floats, defined, ratio, run_sums
+from focus._util.arrays import Floats, defined, ratio, run_sums
 from focus.consensus.choices import Method
 from focus.consensus.methods import Estimate, estimate
 from focus.consensus.result import Consensus

@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from focus.consensus.cost import uneven_votes_caution
+from focus._util.errors import InputError, counted, warn
 from focus.consensus.result import Consensus, find_consensus
-from focus.corpus import Corpus
-from focus.errors import InputError, counted, warn
+from focus.data.corpus import Corpus
+from focus.data.cost import uneven_votes_caution
+from focus.data.signature import data_hash
 from focus.evaluation.annotators import AnnotatorResult, annotator_results
 from focus.evaluation.by_cost import CostBin, Cutoff, cost_bins, cutoffs
 from focus.evaluation.by_form import FormResult, by_form
@@ -19,7 +20,6 @@ from focus.evaluation.experts import ExpertAgreement, expert_agreement, expert_c
 from focus.evaluation.intervals import Interval
 from focus.evaluation.overall import overall_scores
 from focus.evaluation.scored import Scored
-from focus.signature import data_hash
 
 _DIGITS = 12
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, Ints
+from focus._util.arrays import Bools, Floats, Ints
 from focus.consensus.result import Consensus
-from focus.corpus import Corpus
+from focus.data.corpus import Corpus
 from focus.evaluation import scores
 from focus.evaluation.intervals import resampling_units
-from focus.language.questions import FORMS
+from focus.text.questions import FORMS
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, Ints, ratio, run_sums
+from focus._util.arrays import Bools, Floats, Ints, ratio, run_sums
 
 Score = Callable[[Floats], Floats]
 

@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from focus.errors import InputError
+from focus._util.errors import InputError
 
 if TYPE_CHECKING:
-    from focus.answers import Answer
-    from focus.corpus import Corpus
+    from focus.data.answers import Answer
+    from focus.data.corpus import Corpus
     from focus.formats.options import ReadOptions
 
 
@@ -52,8 +52,8 @@ def write(corpus: "Corpus", path: str | os.PathLike[str], *, format: str | None 
 
 
 def read_corpus(path: Path, options: "ReadOptions") -> "Corpus":
-    from focus.answers import answer_sentences
-    from focus.errors import located
+    from focus._util.errors import located
+    from focus.data.answers import answer_sentences
     from focus.formats.reading import read_content
 
     content = read_content(path, options)

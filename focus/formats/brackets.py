@@ -6,8 +6,8 @@ A bracket that belongs to the text has a backslash before it: `\[sic\]`.
 import re
 from collections.abc import Iterable
 
-from focus.errors import InputError, quoted
-from focus.language.tokens import Span
+from focus._util.errors import InputError, quoted
+from focus.text.tokens import Span
 
 # The lookbehind keeps a long run of backslashes from being scanned once for each of them.
 _BRACKET = re.compile(r"(?<!\\)(\\*)([\[\]])")

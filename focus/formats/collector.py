@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from focus.answers import Answer
-from focus.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
-from focus.errors import InputError, counted, listed, quoted, warn
+from focus._util.errors import InputError, counted, listed, quoted, warn
+from focus.data.answers import Answer
+from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
 from focus.formats.layers import ADJUDICATED, CONSENSUS, EXPERT, GOLD, VOTE
 from focus.formats.options import ReadOptions
 from focus.formats.passages import Passage, spelling
-from focus.language.tokens import composed
+from focus.text.tokens import composed
 
 _log = logging.getLogger(__name__)
 

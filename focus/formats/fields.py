@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from focus.corpus import Sentence
+from focus.data.corpus import Sentence
 from focus.formats.values import as_flag
 
 TEXT_FIELDS = ("language", "group", "question", "question_form", "reading", "answer_type")

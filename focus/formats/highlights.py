@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from focus.corpus import NOT_ANSWERED, Marks
-from focus.errors import InputError, quoted
+from focus._util.errors import InputError, quoted
+from focus.data.corpus import NOT_ANSWERED, Marks
 from focus.formats.brackets import parse_brackets
 from focus.formats.collector import Account
-from focus.formats.json_lines import decode
 from focus.formats.labels import means_not_answered
 from focus.formats.passages import Passage, check_span, moved, spelling
+from focus.formats.records.json_lines import decode
 from focus.formats.spans import Value, located_span
 
 _NOTHING = {"[none]", "none", "[]", "{}", "-", "–", "keine"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from focus.errors import InputError, listed
+from focus._util.errors import InputError, listed
 from focus.formats.options import ReadOptions
-from focus.formats.tables import column_key
-from focus.language.questions import FORMS
+from focus.formats.sheets.tables import column_key
+from focus.text.questions import FORMS
 
 EVERY_LABEL = "all"
 _FOCUS = {"focus", "fokus", "foc"}

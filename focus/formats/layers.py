@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from focus.corpus import NOT_ANSWERED, Marks, Sentence
+from focus.data.corpus import NOT_ANSWERED, Marks, Sentence
 from focus.formats.roles import is_usual
-from focus.formats.tables import column_key
+from focus.formats.sheets.tables import column_key
 
 GOLD, ADJUDICATED, CONSENSUS = "gold", "adjudicated", "consensus"
 # As in the marks file. An annotator's name stands bare wherever it cannot be mistaken.

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from focus.errors import InputError, listed, quoted
+from focus._util.errors import InputError, listed, quoted
 from focus.formats.choices import Format
 from focus.formats.layers import EXPERT, VOTE
 from focus.formats.roles import ROLES, first_named, usual_keys
-from focus.formats.tables import Table
-from focus.language.pipelines import language_code
+from focus.formats.sheets.tables import Table
+from focus.text.pipelines import language_code
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
-from focus.errors import InputError, counted, quoted
-from focus.language.alignment import letters, marks_to_spans, spans_to_marks
-from focus.language.tokens import Span, composed, locate_tokens, token_spans
-from focus.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
+from focus._util.errors import InputError, counted, quoted
+from focus._util.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
+from focus.text.alignment import letters, marks_to_spans, spans_to_marks
+from focus.text.tokens import Span, composed, locate_tokens, token_spans
 
 # How many units of a file's offsets one character takes up.
 Unit = Callable[[str], int]

@@ -11,18 +11,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from focus.answers import Answer
-from focus.corpus import Corpus
-from focus.errors import InputError, located
-from focus.formats.answers_file import read_answer_lines
+from focus._util.errors import InputError, located
+from focus._util.files import bounded_lines, extension, files_in, reading_text
+from focus.data.answers import Answer
+from focus.data.corpus import Corpus
 from focus.formats.choices import Format
 from focus.formats.collector import Collector
-from focus.formats.files import bounded_lines, extension, files_in, reading_text
-from focus.formats.json_documents import json_records, with_line_numbers
-from focus.formats.json_lines import decode, decode_object, numbered_lines
-from focus.formats.marks_file import read_marks
 from focus.formats.options import ReadOptions
-from focus.formats.tables import SPREADSHEETS, finding_table, first_lines, table_in_lines
+from focus.formats.records.answers_file import read_answer_lines
+from focus.formats.records.json_documents import json_records, with_line_numbers
+from focus.formats.records.json_lines import decode, decode_object, numbered_lines
+from focus.formats.records.marks_file import read_marks
+from focus.formats.sheets.tables import SPREADSHEETS, finding_table, first_lines, table_in_lines
 
 Content = Corpus | list[Answer]
 
@@ -45,7 +45,7 @@ def read_content(path: Path, options: ReadOptions, *, answers: bool = False) -> 
     if suffix == ".zip":
         raise InputError(f"{path}: unpack this archive, and give its folder")
     if suffix in SPREADSHEETS:
-        from focus.formats.table_kinds import header_score, table_content
+        from focus.formats.sheets.table_kinds import header_score, table_content
 
         with finding_table(path, header_score(options)) as table:
             return table_content(table, collector, answers=answers)
@@ -54,7 +54,8 @@ def read_content(path: Path, options: ReadOptions, *, answers: bool = False) -> 
 
 
 def _folder(path: Path, collector: Collector) -> Content:
-    from focus.formats import answers_xml, brat, webanno
+    from focus.formats.records import answers_xml
+    from focus.formats.standoff import brat, webanno
 
     options = collector.options
     if options.is_format(Format.BRAT, not path.is_dir() or bool(files_in(path, ".ann"))):
@@ -76,13 +77,13 @@ def _stream(stream: TextIO, path: Path, collector: Collector, answers: bool) -> 
     buffer = cast(io.BufferedReader, stream.buffer)
     start = buffer.peek(4096)[:4096].removeprefix(codecs.BOM_UTF8).lstrip()
     if options.is_format(Format.SPACY, suffix == ".spacy"):
-        from focus.formats.docbin import collect_docbin
+        from focus.formats.standoff.docbin import collect_docbin
 
         collect_docbin(buffer.read(), collector)
         return collector.corpus("a spaCy DocBin")
     is_xml = suffix == ".xml" or bool(_XML.match(start))
     if options.is_format(Format.SEMEVAL, is_xml) or options.format == Format.CREG:
-        from focus.formats.answers_xml import read_xml
+        from focus.formats.records.answers_xml import read_xml
 
         return collector.answers(read_xml(buffer, options, collector), "XML")
     if options.format in (None, Format.MARKS, Format.ANSWERS, Format.LABEL_STUDIO):
@@ -117,9 +118,9 @@ def _records(
 
 
 def _label_studio(lines: Iterable[tuple[int, str]], collector: Collector, is_task: bool) -> Corpus:
-    from focus.formats.label_studio import collect_tasks
-    from focus.formats.label_studio_rows import read_rows
-    from focus.formats.label_studio_types import Task
+    from focus.formats.label_studio.export import collect_tasks
+    from focus.formats.label_studio.rows import read_rows
+    from focus.formats.label_studio.types import Task
 
     records: list[Any] = []
     for count, (number, line) in enumerate(lines, 1):
@@ -132,8 +133,8 @@ def _label_studio(lines: Iterable[tuple[int, str]], collector: Collector, is_tas
 
 
 def _lines(lines: Iterator[str], path: Path, collector: Collector, answers: bool) -> Content:
-    from focus.formats import conll, documents, webanno
-    from focus.formats.table_kinds import header_score, is_header_line, table_content
+    from focus.formats.sheets.table_kinds import header_score, is_header_line, table_content
+    from focus.formats.standoff import conll, documents, webanno
 
     options, suffix = collector.options, extension(path)
     head = first_lines(lines)

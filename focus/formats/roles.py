@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from focus.formats.tables import column_key
+from focus.formats.sheets.tables import column_key
 
 # The first name that a file has wins.
 _NAMES = {

@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
-from focus.errors import InputError
+from focus._util.errors import InputError
 from focus.formats.passages import composed_units, holds, in_code_points, utf16_units
-from focus.language.tokens import Span
+from focus.text.tokens import Span
 
 UNFIT = "read by offsets that do not fit the stored text"
 

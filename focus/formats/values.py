@@ -2,9 +2,9 @@
 
 from hashlib import sha256
 
-from focus.corpus import NOT_ANSWERED, Marks
-from focus.errors import InputError, quoted
-from focus.language.tokens import composed
+from focus._util.errors import InputError, quoted
+from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.text.tokens import composed
 
 _FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "wahr", "yes", "ja"), True),

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from focus.answers import Answer
-from focus.corpus import Corpus
-from focus.errors import InputError, listed, quoted, warn
-from focus.formats.answers_file import write_answer_lines
+from focus._util.errors import InputError, listed, quoted, warn
+from focus._util.files import AnyPath, extension
+from focus.data.answers import Answer
+from focus.data.corpus import Corpus
 from focus.formats.choices import OutFormat
 from focus.formats.fields import FIELDS, FIGURES
-from focus.formats.files import AnyPath, extension
-from focus.formats.marks_file import sentence_record, write_marks
+from focus.formats.records.answers_file import write_answer_lines
+from focus.formats.records.marks_file import sentence_record, write_marks
 
 TABLES = (".csv", ".tsv", ".xlsx")
 _BY_EXTENSION = {
@@ -37,14 +37,18 @@ _DESCRIBED = {*_MARKS, *FIELDS}
 _IN_TASKS = _DESCRIBED - {"test", "pilot", "answer_type"}
 # Each format's module and writer, imported on use, and the keys of the marks file that it holds.
 _WRITERS = {
-    OutFormat.SENTENCES: ("sentence_sheet", "write_sentence_sheet", {*_DESCRIBED, *FIGURES}),
-    OutFormat.TOKENS: ("token_sheet", "write_token_sheet", {*_DESCRIBED, *FIGURES, "probability"}),
-    OutFormat.CROWD_KIT: ("crowd_kit", "write_crowd_kit", {"id", "marks"}),
-    OutFormat.CONLL: ("conll", "write_conll", _DESCRIBED),
-    OutFormat.BRAT: ("brat_writer", "write_brat", _DESCRIBED),
-    OutFormat.SPACY: ("docbin", "write_docbin", _DESCRIBED),
-    OutFormat.LABEL_STUDIO: ("label_studio_tasks", "write_tasks", _IN_TASKS),
-    OutFormat.LABEL_STUDIO_SPANS: ("label_studio_tasks", "write_span_tasks", _IN_TASKS),
+    OutFormat.SENTENCES: ("sheets.sentence_sheet", "write_sentence_sheet", {*_DESCRIBED, *FIGURES}),
+    OutFormat.TOKENS: (
+        "sheets.token_sheet",
+        "write_token_sheet",
+        {*_DESCRIBED, *FIGURES, "probability"},
+    ),
+    OutFormat.CROWD_KIT: ("sheets.crowd_kit", "write_crowd_kit", {"id", "marks"}),
+    OutFormat.CONLL: ("standoff.conll", "write_conll", _DESCRIBED),
+    OutFormat.BRAT: ("standoff.brat_writer", "write_brat", _DESCRIBED),
+    OutFormat.SPACY: ("standoff.docbin", "write_docbin", _DESCRIBED),
+    OutFormat.LABEL_STUDIO: ("label_studio.tasks", "write_tasks", _IN_TASKS),
+    OutFormat.LABEL_STUDIO_SPANS: ("label_studio.tasks", "write_span_tasks", _IN_TASKS),
 }
 
 
@@ -81,7 +85,7 @@ def write_corpus(corpus: Corpus, path: AnyPath, format: OutFormat) -> None:
 
 def write_answers(answers: Sequence[Answer], path: AnyPath) -> None:
     if extension(path) in TABLES:
-        from focus.formats.answers_sheet import write_answers_sheet
+        from focus.formats.sheets.answers_sheet import write_answers_sheet
 
         write_answers_sheet(answers, path)
         _tell_lost(path, {key for answer in answers for key in answer.extra})

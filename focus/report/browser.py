@@ -5,8 +5,8 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from focus.arrays import Bools, defined
-from focus.corpus import NOT_ANSWERED
+from focus._util.arrays import Bools, defined
+from focus.data.corpus import NOT_ANSWERED
 from focus.evaluation import scores
 from focus.evaluation.scored import Scored
 from focus.report.blocks import Html

@@ -1,9 +1,9 @@
 """The evaluation report: its sections, and the words that explain them."""
 
-from focus.consensus.cost import CUTOFFS
-from focus.errors import counted
+from focus._util.errors import counted
+from focus._util.files import AnyPath
+from focus.data.cost import CUTOFFS
 from focus.evaluation.result import Evaluation
-from focus.formats.files import AnyPath
 from focus.report import figures, tables
 from focus.report.blocks import Block, Caution, Headlines, Plot, Section
 from focus.report.browser import sentence_browser

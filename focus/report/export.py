@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from focus.formats.files import AnyPath, write_text, writing_bytes
-from focus.formats.tables import write_table
+from focus._util.files import AnyPath, write_text, writing_bytes
+from focus.formats.sheets.tables import write_table
 from focus.report.blocks import Plot, Section, Table
 from focus.report.latex import latex_table
 from focus.report.page import figure_bytes

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from focus._util.errors import counted
 from focus.consensus.choices import Method
 from focus.crowdwt.routing.rules import STRATEGIES, StrategyName
-from focus.errors import counted
 from focus.report.blocks import SHARE, Block, Caution, Plot, Section, Table
 
 if TYPE_CHECKING:
-    from focus.crowdwt.routing.curves import Curve, Point, Replay
+    from focus.crowdwt.replay.curves import Curve, Point, Replay
 
 _TITLE = "What routing would have saved"
 

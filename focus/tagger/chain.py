@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 
-from focus.arrays import Bools, Floats, Ints
+from focus._util.arrays import Bools, Floats, Ints
 
 # What can happen at a token. Each event has a weight for each feature.
 EVENTS = IN_FOCUS, OPENS, CLOSES, OPENS_FIRST = range(4)

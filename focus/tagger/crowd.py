@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from focus._util.errors import InputError
 from focus.consensus.result import find_consensus
-from focus.corpus import Corpus
-from focus.errors import InputError
+from focus.data.corpus import Corpus
 
 
 def consensus_as_gold(corpus: Corpus, *, cutoff: float | None = None, seed: int = 0) -> Corpus:

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from focus.arrays import Bools, Floats
-from focus.corpus import Corpus, Sentence
-from focus.errors import InputError, counted, warn
-from focus.folds import drawn_folds
-from focus.formats.files import AnyPath
-from focus.model_file import digest, load_model, save_model
+from focus._util.arrays import Bools, Floats
+from focus._util.errors import InputError, counted, warn
+from focus._util.files import AnyPath
+from focus._util.folds import drawn_folds
+from focus.data.corpus import Corpus, Sentence
+from focus.models.model_file import digest, load_model, save_model
 from focus.tagger.model import Described, Model
 from focus.tagger.scores import TaggerScores, best_threshold, score
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from focus.arrays import Bools, Floats, Ints
+from focus._util.arrays import Bools, Floats, Ints
 from focus.tagger.parsing import Question, Words
 from focus.tagger.tree import FAR, Tree
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from focus.arrays import Bools, Floats, Ints, offsets
-from focus.corpus import Corpus
-from focus.errors import InputError
-from focus.model_file import require
+from focus._util.arrays import Bools, Floats, Ints, offsets
+from focus._util.errors import InputError
+from focus.data.corpus import Corpus
+from focus.models.model_file import require
 from focus.tagger.chain import EVENTS, IN_FOCUS, Inputs, expected_events, fit_chain, fit_tokens
 from focus.tagger.features import describe
 from focus.tagger.parsing import parse

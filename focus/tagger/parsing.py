@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from focus.arrays import Bools, Floats
-from focus.corpus import Corpus, Sentence
-from focus.errors import InputError, located, quoted
-from focus.language.lemmas import lemma, stop_words
-from focus.language.pipelines import blank_pipeline, load_pipeline
-from focus.language.tokens import is_punctuation
-from focus.model_file import pipeline_language
+from focus._util.arrays import Bools, Floats
+from focus._util.errors import InputError, located, quoted
+from focus.data.corpus import Corpus, Sentence
+from focus.models.model_file import pipeline_language
+from focus.text.lemmas import lemma, stop_words
+from focus.text.pipelines import blank_pipeline, load_pipeline
+from focus.text.tokens import is_punctuation
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

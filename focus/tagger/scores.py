@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Bools, Floats, defined
-from focus.corpus import Corpus
+from focus._util.arrays import Bools, Floats, defined
+from focus.data.corpus import Corpus
 from focus.evaluation.scores import agreement, confusion, f1, kappa
 
 # From the middle outwards, so that among equals the one nearest to a half wins.

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import focus
-from focus.cli import console, options
-from focus.cli.flag_groups import with_flag_groups
-from focus.cli.reading import Reading
-from focus.errors import InputError, counted, listed, quoted
+from focus._util.errors import InputError, counted, listed, quoted
+from focus.cli import console
+from focus.cli.flags import options
+from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.reading import Reading
 
 if TYPE_CHECKING:
     from plugin.campaign.folder import Campaign
@@ -179,7 +180,7 @@ def adjudicate(
 @app.command()
 def status(folder: Folder, report: options.Report = None, json: options.Json = False) -> None:
     """Show the progress, the spending and each annotator."""
-    from focus.formats.files import write_text
+    from focus._util.files import write_text
     from plugin.campaign import status_page, status_sections
     from plugin.campaign.planner import make_outlook
     from plugin.campaign.runner import is_running

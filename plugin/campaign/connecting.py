@@ -2,7 +2,7 @@
 
 import os
 
-from focus.errors import InputError
+from focus._util.errors import InputError
 from plugin.campaign.folder import SERVER, Campaign
 from plugin.campaign.guarded_host import GuardedHost
 from plugin.campaign.hosts import Host

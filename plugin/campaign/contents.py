@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import msgspec
 
-from focus.corpus import Corpus, Sentence
 from focus.crowdwt.routing import draw_pilot
-from focus.formats.marks_file import sentence_from_record, sentence_record
+from focus.data.corpus import Corpus, Sentence
+from focus.formats.records.marks_file import sentence_from_record, sentence_record
 from plugin.campaign.ledger import Ledger
 from plugin.campaign.records import FROM_FILE, Role, State, restored, stored
 from plugin.interface import Judgement

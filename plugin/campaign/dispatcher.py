@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from itertools import chain, takewhile
 from typing import Any
 
-from focus.errors import counted, quoted
+from focus._util.errors import counted, quoted
 from plugin.campaign import experts, mirror, people
 from plugin.campaign.contents import given_sentence
 from plugin.campaign.folder import Campaign

@@ -5,11 +5,11 @@ from itertools import cycle
 
 from msgspec.structs import replace
 
-from focus.chance import draw
-from focus.consensus.cost import cost_of_votes
+from focus._util.errors import InputError, counted
+from focus._util.seeded_random import draw
 from focus.consensus.result import find_consensus
-from focus.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
-from focus.errors import InputError, counted
+from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.cost import cost_of_votes
 from plugin.campaign.contents import collected_corpus, judgements_on
 from plugin.campaign.folder import Campaign
 from plugin.campaign.people import Invitation, check_role, clean_name, invite

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from focus._util.errors import counted, listed, warn
 from focus.consensus.gate import Gate
-from focus.corpus import Corpus, Marks
-from focus.errors import counted, listed, warn
-from focus.formats.tables import write_table
+from focus.data.corpus import Corpus, Marks
+from focus.formats.sheets.tables import write_table
 from plugin.campaign.folder import Campaign
 from plugin.campaign.quality import Review, review
 from plugin.campaign.status import Work, work_records

@@ -13,9 +13,9 @@ from typing import Self
 
 import msgspec
 
-from focus.corpus import Corpus
-from focus.errors import InputError, counted, located, warn
-from focus.formats.files import AnyPath, reading_text, write_text
+from focus._util.errors import InputError, counted, located, warn
+from focus._util.files import AnyPath, reading_text, write_text
+from focus.data.corpus import Corpus
 from plugin.campaign.contents import store_corpus
 from plugin.campaign.ledger import Ledger
 from plugin.campaign.settings import Settings, check_url, parse_settings, read_settings

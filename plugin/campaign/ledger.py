@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from focus.errors import InputError, listed, quoted
+from focus._util.errors import InputError, listed, quoted
 from plugin.campaign.records import PENDING, Door, Role, Seat, State
 from plugin.server.protocol import new_key
 

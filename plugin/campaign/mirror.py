@@ -3,7 +3,7 @@
 import logging
 import time
 
-from focus.errors import InputError, counted, quoted
+from focus._util.errors import InputError, counted, quoted
 from plugin.campaign.contents import given_sentence
 from plugin.campaign.ledger import Ledger
 from plugin.campaign.records import Role, Seat, State, stored

@@ -8,8 +8,8 @@ from urllib.parse import quote, urlencode
 
 import msgspec
 
-from focus.errors import InputError, quoted, warn
-from focus.language.tokens import composed
+from focus._util.errors import InputError, quoted, warn
+from focus.text.tokens import composed
 from plugin.campaign.connecting import campaign_server, find_host
 from plugin.campaign.folder import CONSENT, Campaign, default_consent
 from plugin.campaign.hosts import Host

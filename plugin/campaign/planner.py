@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from focus.crowdwt.routing import Plan, make_plan
-from focus.language.features import TokenFeatures, token_features
+from focus.models.token_features import TokenFeatures, token_features
 from plugin.campaign.folder import LEDGER
 from plugin.campaign.ledger import Ledger
 from plugin.campaign.quality import Review, review

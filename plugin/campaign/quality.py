@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from focus.consensus.gate import Standing
-from focus.corpus import Corpus
+from focus.data.corpus import Corpus
 from plugin.campaign.contents import collected_corpus
 from plugin.campaign.ledger import Ledger
 from plugin.campaign.settings import Tests

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from focus.errors import InputError, counted, warn
-from focus.formats.files import AnyPath
+from focus._util.errors import InputError, counted, warn
+from focus._util.files import AnyPath
 from plugin.campaign.connecting import campaign_server, find_host
 from plugin.campaign.contents import store_pilot
 from plugin.campaign.dispatcher import Dispatcher

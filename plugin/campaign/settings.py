@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
+from focus._util.errors import InputError, quoted
+from focus._util.files import reading_text
 from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, SCORE_TO_WORK, GateScore
 from focus.consensus.gate import Gate
 from focus.crowdwt.routing import Rules
-from focus.errors import InputError, quoted
-from focus.formats.files import reading_text
 from plugin.server.launcher import local_url
 
 VERSION = 1

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from focus._util.errors import FocusWarning
 from focus.consensus.gate import Gate
 from focus.consensus.result import find_consensus
-from focus.errors import FocusWarning
 from focus.report.blocks import Html, Section
 from plugin.campaign.folder import Campaign, template
 from plugin.campaign.planner import Outlook, Planner

@@ -1,6 +1,6 @@
 """A campaign's status as the parts of a page."""
 
-from focus.errors import counted
+from focus._util.errors import counted
 from focus.report.blocks import COUNT, SHARE, Block, Caution, Headlines, Section, Table
 from plugin.campaign.status import Status, Work
 

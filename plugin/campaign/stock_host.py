@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 import httpx
 import msgspec
 
-from focus.errors import InputError, warn
+from focus._util.errors import InputError, warn
 from plugin.campaign.folder import Campaign
 from plugin.campaign.hosts import Host, iso_time, unless_gone
 from plugin.campaign.records import Door, Seat

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from focus.corpus import NOT_ANSWERED, Marks
-from focus.errors import InputError
-from focus.formats.word_buttons import marks_result, result_marks
+from focus._util.errors import InputError
+from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.formats.label_studio.word_buttons import marks_result, result_marks
 
 _SCHEME = ("question_form", "answer_type")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from focus.language.pipelines import language_code
+from focus.text.pipelines import language_code
 
 
 class Screen(StrEnum):

@@ -13,7 +13,7 @@ from typing import Self
 import httpx
 from filelock import FileLock, Timeout
 
-from focus.errors import InputError
+from focus._util.errors import InputError
 from plugin.secret_files import stored_secret
 
 TESTED_VERSIONS = ("1.23.2",)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from focus.errors import counted, located
+from focus._util.errors import counted, located
 from plugin.client import Server
 from plugin.studio.layout import find_layout
 from plugin.studio.snapshot import Snapshot

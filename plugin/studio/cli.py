@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import focus
-from focus.cli import console, options
-from focus.cli.consensus import ConsensusFlags
-from focus.cli.flag_groups import with_flag_groups
-from focus.cli.reading import Reading
-from focus.cli.routing_flags import Stopping
-from focus.errors import InputError, counted, warn
+from focus._util.errors import InputError, counted, warn
+from focus.cli import console
+from focus.cli.commands.consensus import ConsensusFlags
+from focus.cli.flags import options
+from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.reading import Reading
+from focus.cli.flags.routing import Stopping
 
 if TYPE_CHECKING:
     from focus import Corpus
@@ -168,7 +169,7 @@ def _connect() -> "Server":
 
 
 def _text_of(path: Path) -> str:
-    from focus.formats.files import reading_text
+    from focus._util.files import reading_text
 
     with reading_text(path) as stream:
         return stream.read()

@@ -6,15 +6,15 @@ from typing import Any
 
 import msgspec
 
-from focus.corpus import NOT_ANSWERED, Marks, Sentence
-from focus.errors import InputError, listed, quoted
-from focus.formats.label_studio_project import find_project
-from focus.formats.label_studio_tasks import span_result
-from focus.formats.label_studio_types import Task
+from focus._util.errors import InputError, listed, quoted
+from focus.data.corpus import NOT_ANSWERED, Marks, Sentence
+from focus.formats.label_studio.project import find_project
+from focus.formats.label_studio.tasks import span_result
+from focus.formats.label_studio.types import Task
+from focus.formats.label_studio.word_buttons import button_words
 from focus.formats.labels import focus_labels, means_not_answered
 from focus.formats.options import ReadOptions, ambiguous
 from focus.formats.roles import first_named
-from focus.formats.word_buttons import button_words
 
 Result = list[dict[str, Any]]
 

@@ -5,9 +5,9 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any
 
-from focus.corpus import Corpus, Sentence
-from focus.errors import InputError, counted, quoted, warn
-from focus.formats.word_buttons import task_data
+from focus._util.errors import InputError, counted, quoted, warn
+from focus.data.corpus import Corpus, Sentence
+from focus.formats.label_studio.word_buttons import task_data
 from plugin.client import Server, ServerError
 from plugin.interface import Screen, project_settings
 

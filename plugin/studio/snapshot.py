@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from focus.corpus import Corpus
-from focus.errors import InputError, located, quoted
-from focus.formats.label_studio import read_tasks
+from focus._util.errors import InputError, located, quoted
+from focus.data.corpus import Corpus
+from focus.formats.label_studio.export import read_tasks
 from focus.formats.options import ReadOptions
-from focus.language.tokens import composed
+from focus.text.tokens import composed
 from plugin.client import Server, ServerError
 from plugin.studio.layout import Control, guided_by, read_controls
 

@@ -6,14 +6,14 @@ from dataclasses import replace as replace_field
 import numpy as np
 from msgspec.structs import replace
 
+from focus._util.errors import InputError, counted, listed, warn
 from focus.consensus.gate import Gate
-from focus.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
-from focus.crowdwt.routing.books import Books, Pair
+from focus.crowdwt.routing.batch import Round
 from focus.crowdwt.routing.plan import make_plan
-from focus.crowdwt.routing.rounds import Round
 from focus.crowdwt.routing.rules import Rules
-from focus.errors import InputError, counted, listed, warn
-from focus.language.alignment import letters, move_marks
+from focus.crowdwt.routing.state import Books, Pair
+from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.text.alignment import letters, move_marks
 
 SOMEONE_NEW = "(someone new)"
 AN_EXPERT = "(an expert)"

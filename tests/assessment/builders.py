@@ -5,7 +5,7 @@ import msgspec
 
 from assessment.cases import prepare_cases
 from focus import Answer, Corpus
-from focus.answers import answer_sentences
+from focus.data.answers import answer_sentences
 
 PEOPLE = ("Anna", "Boris", "Clara", "David", "Emma", "Farid", "Greta", "Hugo", "Iris", "Jonas")
 TOWNS = ("Leeds", "Bath", "York", "Hull", "Derby", "Cork", "Perth", "Truro", "Wells", "Ripon")

@@ -8,8 +8,8 @@ from scipy.stats import binomtest
 from assessment import cutoff_sections, run_cutoffs
 from assessment.scores import paired_p
 from focus import Corpus, FocusWarning, InputError
-from focus.language.pipelines import blank_pipeline
 from focus.report.page import render_page
+from focus.text.pipelines import blank_pipeline
 from tests.assessment.builders import changed, focus_of, moves, towns
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import focus
 from focus.demo.bundled import read_bundled
-from focus.language.questions import FORMS, question_form
+from focus.text.questions import FORMS, question_form
 
 
 def test_the_bundled_corpus_has_every_form_both_grades_and_gold_throughout():

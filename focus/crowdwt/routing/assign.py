@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.arrays import Ints
+from focus._util.arrays import Ints
+from focus._util.errors import InputError, counted, listed, warn
 from focus.consensus.gate import Gate
-from focus.corpus import Corpus
-from focus.crowdwt.routing.books import Ask, Books, Pair, positions_by_annotator
+from focus.crowdwt.routing.batch import Round
 from focus.crowdwt.routing.plan import Status, gated_out, make_plan
-from focus.crowdwt.routing.rounds import Round
 from focus.crowdwt.routing.rules import Rules
-from focus.errors import InputError, counted, listed, warn
+from focus.crowdwt.routing.state import Ask, Books, Pair, positions_by_annotator
+from focus.data.corpus import Corpus
 
 _DEFAULT_RULES = Rules()
 _DEFAULT_GATE = Gate()

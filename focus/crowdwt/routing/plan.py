@@ -6,16 +6,16 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csc_array
 
-from focus.arrays import Bools, Floats, Ints
-from focus.chance import draw
+from focus._util.arrays import Bools, Floats, Ints
+from focus._util.errors import InputError
+from focus._util.seeded_random import draw
 from focus.consensus.gate import Gate
-from focus.corpus import Corpus
-from focus.crowdwt.routing.gain import GainStrategy
-from focus.crowdwt.routing.published import PublishedStrategy
 from focus.crowdwt.routing.rules import Rules, StrategyName
-from focus.crowdwt.routing.strategy import CostStrategy, RandomStrategy, Strategy
-from focus.errors import InputError
-from focus.language.features import TokenFeatures, token_features
+from focus.crowdwt.routing.strategies.base import CostStrategy, RandomStrategy, Strategy
+from focus.crowdwt.routing.strategies.gain import GainStrategy
+from focus.crowdwt.routing.strategies.published import PublishedStrategy
+from focus.data.corpus import Corpus
+from focus.models.token_features import TokenFeatures, token_features
 
 Status = Literal["open", "settled", "expert", "test"]
 

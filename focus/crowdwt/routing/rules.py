@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from focus._util.errors import InputError
 from focus.consensus.choices import chosen
-from focus.errors import InputError
 
 
 class StrategyName(StrEnum):

@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from tests.focus.crowdwt.crowds import classified
+from tests.focus.models.crowds import classified
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from focus.evaluation.annotator_rates import annotator_rates
 from focus.evaluation.methods import compare_methods, estimate_again
 from focus.evaluation.scored import Scored
 from focus.report.evaluation import evaluation_sections
-from tests.focus.crowdwt.crowds import marked_corpus
+from tests.focus.models.crowds import marked_corpus
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from focus import InputError
-from focus.formats.assignments import Roster, read_pairs, read_roster
+from focus.formats.sheets.assignments import Roster, read_pairs, read_roster
 
 
 def saved(folder, text):

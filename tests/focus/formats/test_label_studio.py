@@ -5,9 +5,9 @@ import pytest
 
 import focus
 from focus import InputError, Sentence
-from focus.formats.label_studio import read_tasks
-from focus.formats.label_studio_tasks import span_result
-from focus.formats.word_buttons import buttons, marks_result, result_marks, task_data
+from focus.formats.label_studio.export import read_tasks
+from focus.formats.label_studio.tasks import span_result
+from focus.formats.label_studio.word_buttons import buttons, marks_result, result_marks, task_data
 from tests.focus.formats.examples import (
     TEXT,
     annotation,

@@ -10,8 +10,8 @@ import zlib
 
 import pytest
 
-from focus.formats.tables import write_table
-from focus.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_TOKENS
+from focus._util.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_TOKENS
+from focus.formats.sheets.tables import write_table
 from tests.focus.formats.examples import SEMEVAL, annotation, save, task, webanno
 
 CAPPED = """

@@ -4,7 +4,7 @@ import pytest
 
 import focus
 from focus import InputError
-from focus.formats.marks_file import sentence_from_record
+from focus.formats.records.marks_file import sentence_from_record
 from tests.focus.formats.examples import read, save
 
 

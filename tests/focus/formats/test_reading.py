@@ -13,7 +13,7 @@ import pytest
 
 import focus
 from focus import InputError
-from focus.formats.tables import write_table
+from focus.formats.sheets.tables import write_table
 from tests.focus.formats.examples import EXPECTED, MARKS, example, marked, read, save, table
 
 TABLES = [name for name in MARKS if name.endswith(".csv") and "tabs" not in name]
@@ -130,7 +130,7 @@ def test_a_marks_file_with_tokens_needs_no_heavy_library(tmp_path):
     path = save(tmp_path / "m.jsonl", '{"id": 1, "tokens": ["a"], "marks": {"x": [1]}}\n')
     script = (
         "import sys, focus; focus.write(focus.read(sys.argv[1]), sys.argv[1]);"
-        "print({'spacy', 'pandas', 'openpyxl', 'focus.formats.conll'} & sys.modules.keys())"
+        "print({'spacy', 'pandas', 'openpyxl', 'focus.formats.standoff'} & sys.modules.keys())"
     )
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
     assert done.stdout == "set()\n", done.stderr

@@ -6,7 +6,7 @@ import csv
 import pytest
 
 import focus
-from focus.language.alignment import letters
+from focus.text.alignment import letters
 from tests.focus.formats.examples import marked, read, words
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from focus import FocusWarning, InputError
-from focus.formats.votes_table import read_features, read_labels, read_votes
+from focus.formats.sheets.votes_table import read_features, read_labels, read_votes
 
 VOTES = pd.DataFrame({"task": ["t1", "t2"], "worker": "a", "label": ["0", "1"]})
 

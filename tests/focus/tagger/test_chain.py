@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from focus.arrays import offsets
+from focus._util.arrays import offsets
 from focus.tagger.chain import expected_events, gold_events
 from focus.tagger.tree import Tree
 

@@ -9,7 +9,7 @@ import warnings
 from contextlib import contextmanager
 
 from focus import Corpus, Sentence
-from focus.errors import FocusWarning
+from focus._util.errors import FocusWarning
 from plugin.campaign import people
 from plugin.campaign.connecting import campaign_server, find_host
 from plugin.campaign.dispatcher import Dispatcher

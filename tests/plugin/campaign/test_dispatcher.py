@@ -2,7 +2,7 @@
 
 import pytest
 
-from focus.errors import FocusWarning
+from focus._util.errors import FocusWarning
 from plugin.campaign import people
 from plugin.campaign.export import exported_marks
 from plugin.campaign.folder import Campaign

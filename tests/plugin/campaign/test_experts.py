@@ -1,7 +1,7 @@
 import pytest
 
 from focus import Corpus
-from focus.errors import InputError
+from focus._util.errors import InputError
 from plugin.campaign import experts, people
 from plugin.campaign.export import exported_marks
 from plugin.interface import Judgement

@@ -5,7 +5,7 @@ from plugin.campaign.status import work_records
 from plugin.scripted import ScriptedAnnotator
 from tests.plugin.campaign.builders import RIGHT, Stepper, houses, new_campaign, votes
 
-pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::focus.errors.FocusWarning")]
+pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::focus.FocusWarning")]
 
 
 @pytest.fixture

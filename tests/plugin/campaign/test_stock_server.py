@@ -2,7 +2,7 @@
 
 import pytest
 
-from focus.errors import FocusWarning, InputError
+from focus._util.errors import FocusWarning, InputError
 from plugin.campaign import people, stock_host
 from plugin.interface import Judgement, write_result
 from plugin.scripted import ScriptedAnnotator

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from focus import NOT_ANSWERED, InputError, Sentence
-from focus.language.questions import FORMS
+from focus.text.questions import FORMS
 from plugin.interface import (
     Judgement,
     Screen,

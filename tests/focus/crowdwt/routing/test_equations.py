@@ -3,7 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from focus.crowdwt.routing.equations import expected_gain, most_reliable, published_suitability
+from focus.crowdwt.routing.strategies.equations import (
+    expected_gain,
+    most_reliable,
+    published_suitability,
+)
 
 PERFECT, GOOD = np.eye(2), np.array([[0.8, 0.2], [0.2, 0.8]])
 GUESSING, MARKS_NOTHING = np.full((2, 2), 0.5), np.array([[1.0, 0], [1, 0]])

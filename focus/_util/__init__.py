@@ -1,0 +1,1 @@
+"""Errors, limits, arrays, seeded randomness and atomic files: nothing here knows about focus."""

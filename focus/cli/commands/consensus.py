@@ -1,0 +1,72 @@
+"""`focuscrowd consensus`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import focus
+from focus._util.errors import counted
+from focus.cli import console
+from focus.cli.flags import options
+from focus.cli.flags.gate import GateFlags
+from focus.cli.flags.gold import GoldFlags
+from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.reading import Reading
+from focus.consensus.choices import Method, Ties
+
+if TYPE_CHECKING:
+    from focus import Consensus, Corpus
+
+
+@dataclass(frozen=True)
+class ConsensusFlags(GateFlags):
+    method: Annotated[Method, typer.Option(help="How votes become labels.")] = Method.VOTE
+    ties: Annotated[Ties, typer.Option(help="What a tied token becomes.")] = Ties.RANDOM
+    ignore_punctuation: Annotated[
+        bool,
+        typer.Option("--ignore-punctuation", help="Leave punctuation out of cost and agreement."),
+    ] = False
+    pipeline: options.Pipeline = None
+    seed: options.Seed = 0
+
+    def run(self, corpus: "Corpus") -> "Consensus":
+        return focus.find_consensus(
+            options.with_tests(corpus, self.tests, self.seed),
+            method=self.method,
+            ties=self.ties,
+            gate=self.as_gate(),
+            ignore_punctuation=self.ignore_punctuation,
+            pipeline=self.pipeline,
+            seed=self.seed,
+        )
+
+
+@with_flag_groups
+def consensus(
+    marks: options.MarksFile,
+    out: options.Out,
+    gold_flags: GoldFlags,
+    flags: ConsensusFlags,
+    reading: Reading,
+    max_cost: Annotated[
+        float | None, typer.Option(help="Write only the sentences at or under this cost.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Label every token by the crowd's consensus, and give each sentence its Consensus Cost."""
+    from focus.formats.writing import out_format
+
+    options.keep_inputs(out, marks, *gold_flags.files)
+    out_format(out)  # A wrong extension is refused before the work.
+    result = flags.run(gold_flags.read(marks, reading))
+    kept = result.to_corpus(max_cost=max_cost)
+    focus.write(kept, out)
+    left_out = len(result.corpus) - len(kept)
+    if max_cost is not None:
+        console.note(f"Left out {counted(left_out, 'sentence')} with no cost or above {max_cost}.")
+    signature = result.sign(max_cost=max_cost)
+    if json:
+        console.say_json({"sentences": len(kept), "left_out": left_out, "signature": signature})
+    else:
+        console.say(f"Wrote {counted(len(kept), 'sentence')} to {out}\n{signature}")

@@ -1,0 +1,39 @@
+"""`focuscrowd demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from focus._util.errors import InputError
+from focus.cli import console
+from focus.cli.flags import options
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")] = Path("demo"),
+    live: Annotated[
+        bool,
+        typer.Option(
+            "--live", help="Mark the sentences yourself in Label Studio, beside a simulated crowd."
+        ),
+    ] = False,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Run the whole chain on a bundled corpus with a simulated crowd, and write a report."""
+    from focus.demo.chain import CAVEAT, run_demo, run_live_demo
+
+    if live and json:
+        raise InputError("--live runs until you stop it, so it has no result for --json")
+    if live:
+        console.note(CAVEAT)
+        run_live_demo(out, seed=seed)
+        return
+    saving = run_demo(out, seed=seed)
+    if json:
+        console.say_json({"report": str(out / "report.html")})
+    else:
+        console.say(f"{CAVEAT}\n")
+        console.say_table(list(saving.columns), saving.shown_rows())
+        console.say(f"\nOpen the report in a browser:\n{out / 'report.html'}")

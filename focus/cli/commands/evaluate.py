@@ -1,0 +1,93 @@
+"""`focuscrowd evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import focus
+from focus._util.errors import counted
+from focus.cli import console
+from focus.cli.commands.consensus import ConsensusFlags
+from focus.cli.flags import options
+from focus.cli.flags.gold import GoldFlags
+from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.publishing import Publishing
+from focus.cli.flags.reading import Reading
+from focus.report.blocks import COEFFICIENT, SHARE, shown, shown_interval
+from focus.report.score_names import headline_scores, interval_cautions
+
+if TYPE_CHECKING:
+    from focus import Evaluation
+
+
+@with_flag_groups
+def evaluate(
+    marks: options.MarksFile,
+    publishing: Publishing,
+    gold_flags: GoldFlags,
+    flags: ConsensusFlags,
+    reading: Reading,
+    min_votes: Annotated[
+        int, typer.Option(min=1, help="Leave out sentences with fewer votes.")
+    ] = 1,
+    compare: Annotated[
+        Path | None, typer.Option(help="A second collection of the same sentences.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Score the crowd against gold. Without gold, report cost, alpha and the annotators."""
+    options.keep_inputs(publishing.report, marks, compare, *gold_flags.files)
+    consensus = flags.run(gold_flags.read(marks, reading))
+    second = reading.corpus(compare) if compare else None
+    result = focus.evaluate(consensus, min_votes=min_votes, compare=second)
+    if json:
+        console.say_json(result.to_dict())
+    else:
+        say_summary(result)
+    if publishing.is_wanted:
+        from focus.report.evaluation import TITLE, evaluation_sections
+
+        subtitle = f"{marks.name} against {compare.name}" if compare else marks.name
+        sections = evaluation_sections(result)
+        publishing.write(TITLE, sections, subtitle=subtitle, signature=result.signature)
+
+
+def say_summary(result: "Evaluation") -> None:
+    from focus.evaluation.by_cost import bin_labels
+
+    counts, bins = result.counts, result.cost_bins
+    for caution in interval_cautions(result):
+        console.note(f"Warning: {caution}")
+    console.say(
+        f"{counted(counts.sentences, 'sentence')}, {counted(counts.votes, 'vote')}, "
+        f"{counted(len(result.annotators), 'annotator')}; {counts.scored:,} scored against gold\n"
+    )
+    rows = headline_scores(result)
+    if result.experts:
+        rows.append(("Experts' agreement", shown(result.experts.agreement, SHARE), ""))
+        rows.append(("Experts' kappa", shown(result.experts.kappa, COEFFICIENT), ""))
+    console.say_table(("Score", "Value", "95% interval"), rows)
+    console.say()
+    width = 3 if counts.scored else 2
+    console.say_table(
+        ("Cost", "Sentences", "Agreement")[:width],
+        [
+            (label, f"{cost_bin.sentences:,}", shown(cost_bin.agreement, SHARE))[:width]
+            for label, cost_bin in zip(bin_labels(bins), bins, strict=True)
+        ],
+    )
+    if result.comparison:
+        console.say()
+        console.say_table(
+            ("Question form", "Second less first", "95% interval"),
+            [
+                (
+                    row.form,
+                    f"{row.difference:+.1%}",
+                    shown_interval(row.difference_interval, "+.1%"),
+                )
+                for row in result.comparison
+            ],
+        )
+    console.say(f"\n{result.signature}")

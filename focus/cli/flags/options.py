@@ -1,0 +1,54 @@
+"""Arguments and flags that mean the same in every command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from focus._util.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from focus import Corpus
+
+
+def _html_file(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: the report is a web page; give --report a name ending in .html")
+    return path
+
+
+MarksFile = Annotated[
+    Path, typer.Argument(metavar="MARKS", help="The crowd's marks, in any supported format.")
+]
+Out = Annotated[Path, typer.Option(help="The file to write; its extension picks the format.")]
+Report = Annotated[
+    Path | None, typer.Option(help="Write a report as one HTML file.", callback=_html_file)
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes all chance.")]
+Jobs = Annotated[int, typer.Option(min=1, help="Processes for repeated runs.")]
+Pipeline = Annotated[
+    str | None, typer.Option(help="A spaCy pipeline, by name or folder, for richer features.")
+]
+Tests = Annotated[
+    str | None,
+    typer.Option(metavar="N|all", help="Draw gold sentences as test items until there are N."),
+]
+
+
+def with_tests(corpus: "Corpus", tests: str | None, seed: int) -> "Corpus":
+    """The corpus with the test items that `--tests` asks for."""
+    if tests is None:
+        return corpus
+    if tests.lower() == "all":
+        return corpus.with_tests("all", seed=seed)
+    if not tests.isdecimal():
+        raise InputError(f"--tests takes a number or 'all', not {quoted(tests)}")
+    return corpus.with_tests(int(tests), seed=seed)
+
+
+def keep_inputs(out: Path | None, *inputs: Path | None) -> None:
+    """Refuse an output path that would overwrite one of the inputs."""
+    for source in inputs:
+        if out and source and out.exists() and source.exists() and out.samefile(source):
+            raise InputError(f"{out}: this is also an input; choose another name for the output")

@@ -1,0 +1,94 @@
+"""One label for each task of a votes table, and its score against gold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from focus._util.arrays import Bools, Floats, Ints
+from focus._util.errors import InputError, counted, listed, warn
+from focus.consensus.choices import Method
+from focus.models.em.engine import UNKNOWN, anchored, vote_shares
+from focus.models.em.estimator import DawidSkene, WorkerBiasModel, likeliest
+from focus.models.em.tasks import Tasks, for_tasks, positions
+from focus.models.linear import reported
+
+
+@dataclass(frozen=True)
+class GoldScore:
+    scored: int
+    accuracy: float | None
+    log_loss: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Aggregation:
+    tasks: Tasks
+    posterior: Floats  # by [class, task]
+    best: Ints  # per task: the index of its class
+    has_label: Bools  # per task: it has a vote, a known label or features
+    converged: bool
+
+    def rows(self) -> list[tuple[Any, Any, float | None]]:
+        """Task, label and that label's probability."""
+        probability = reported(self.posterior.max(axis=0))
+        if self.tasks.known is not None:
+            probability[self.tasks.known != UNKNOWN] = 1
+        labels = self.tasks.classes.take(self.best)
+        columns = self.tasks.names, labels, probability.tolist(), self.has_label
+        return [
+            (task, label, chance) if has_label else (task, None, None)
+            for task, label, chance, has_label in zip(*columns, strict=True)
+        ]
+
+    def score(self, gold: "pd.Series[Any]") -> GoldScore:
+        """Accuracy and log loss. Tasks whose label the model was told are never scored."""
+        gold = for_tasks(gold.dropna(), self.tasks.names, "gold label")
+        task = positions(gold.index, self.tasks.names)
+        truth = positions(pd.Index(gold), self.tasks.classes)
+        if (truth < 0).any():
+            strange = listed(sorted(set(gold[truth < 0]), key=str))
+            warn(f"no vote has the gold label {strange}; they have {listed(self.tasks.classes)}")
+        scored = self.has_label[task]
+        if self.tasks.known is not None and (told := self.tasks.known[task] != UNKNOWN).any():
+            warn(f"did not score {counted(int(told.sum()), 'task')} with a known label")
+            scored &= ~told
+        if not scored.any():
+            return GoldScore(0, None, None)
+        task, truth = task[scored], truth[scored]
+        probability = reported(np.where(truth < 0, 0, self.posterior[truth, task]))
+        accuracy = float((self.best[task] == truth).mean())
+        return GoldScore(len(task), accuracy, float(-np.log(np.sort(probability)).mean()))
+
+
+def aggregate(
+    votes: pd.DataFrame,
+    method: Method,
+    *,
+    features: pd.DataFrame | None = None,
+    known: "pd.Series[Any] | None" = None,
+    max_iter: int = 500,
+    seed: int = 0,
+) -> Aggregation:
+    if method is Method.CALIBRATED:
+        raise InputError("the method 'calibrated' is for marks on tokens; use 'wbm' for classes")
+    if features is not None and method is not Method.WBM:
+        warn(f"the method {method.value!r} makes no use of features; 'wbm' does")
+        features = None
+    if method is Method.VOTE:
+        tasks, converged = Tasks.from_frame(votes, known), True
+        posterior = anchored(vote_shares(tasks.ballots, smoothing=1), tasks.known)
+    else:
+        model = (
+            WorkerBiasModel(max_iter=max_iter, seed=seed).fit(votes, features=features, known=known)
+            if method is Method.WBM
+            else DawidSkene(max_iter=max_iter, seed=seed).fit(votes, known=known)
+        )
+        tasks, converged = model._tasks, model.converged_
+        posterior = model.probabilities_.to_numpy().T
+    has_label = tasks.has_evidence | (features is not None)
+    if unlabelled := int((~has_label).sum()):
+        warn(f"left the label empty for {counted(unlabelled, 'task')} with no vote")
+    best = likeliest(posterior, tasks.names, seed)
+    return Aggregation(tasks, posterior, best, has_label, converged)

@@ -1,1 +1,0 @@
-"""Confusion-matrix models of annotators, for any number of classes."""

@@ -1,0 +1,1 @@
+"""Replaying a recorded collection, to see what each strategy would have bought."""

@@ -1,0 +1,182 @@
+"""Replays of several strategies over several seeds, as curves of quality against votes."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from focus._util.arrays import Floats
+from focus._util.errors import InputError, counted, listed, warn
+from focus.consensus.choices import Method
+from focus.crowdwt.replay.replayer import Market, Replayer
+from focus.crowdwt.replay.scoring import METHODS, Scorer
+from focus.crowdwt.routing.rules import STRATEGIES, Rules, StrategyName
+from focus.data.corpus import Corpus
+from focus.data.signature import sign
+from focus.models.token_features import TokenFeatures, token_features
+
+_BUDGETS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 11)
+_DEFAULT_RULES = Rules()
+# "As good as all votes" means no more than this far below their majority's F1.
+CLOSE_ENOUGH = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """Means over the repeats. Votes are per sentence that is not a test item."""
+
+    budget: float
+    votes: float  # bought; below the budget once the strategy wants no more
+    votes_with_tests: float
+    price: float  # of everything, test items included
+    f1: float
+    f1_range: tuple[float, float]  # the worst and the best repeat
+    agreement: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    strategy: str
+    method: str
+    points: list[Point]
+    # The first point as good as the majority of all votes, and what it saves, test items counted.
+    enough: Point | None
+    votes_saved: float | None
+    price_saved: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay:
+    curves: list[Curve]
+    all_votes: dict[str, Point]  # by method
+    scored_against: Literal["gold", "majority"]
+    tests: int
+    repeats: int
+    sitting: int | None
+    signature: str
+
+    def curve(self, strategy: str, method: str = Method.CALIBRATED) -> Curve:
+        return {(c.strategy, c.method): c for c in self.curves}[strategy, method]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def replay_strategies(
+    corpus: Corpus,
+    *,
+    strategies: Sequence[str] = STRATEGIES,
+    rules: Rules = _DEFAULT_RULES,
+    budgets: Sequence[float] | None = None,
+    tests: int | None = None,
+    repeats: int = 3,
+    batch: int | None = None,
+    sitting: int | None = None,
+    price: float = 1.0,
+    prices: Mapping[str, float] | None = None,
+    jobs: int = 1,
+) -> Replay:
+    """Hide a collection's votes and let each strategy, and always `random`, buy them back.
+
+    `budgets` are in votes a sentence. Each repeat draws test items until there are `tests`; their
+    votes are given at the start. A strategy is refitted after each `batch` of votes, by default
+    one for every other sentence. With `sitting`, annotators come at random for that many sentences.
+    """
+    if min(repeats, batch or 1, sitting or 1) < 1:
+        raise InputError("the repeats, the batch and the sitting must each be 1 or more")
+    if strangers := sorted(set(prices or ()).difference(corpus.votes.annotators)):
+        warn(f"there are prices but no votes for {listed(strangers)}")
+    names = list(dict.fromkeys(map(str, (*strategies, StrategyName.RANDOM))))
+    names.sort(key=lambda name: name == StrategyName.RANDOM)
+    settings = [replace(rules, strategy=name) for name in names]
+    seeds = range(rules.seed, rules.seed + repeats)
+    drawn = [corpus.with_tests(tests or 0, seed=seed) for seed in seeds]
+    features = token_features(corpus)
+    scorers = [Scorer(sample, features, price, prices or {}) for sample in drawn]
+    budgets = _checked(budgets, min(scorers[0].votes_on_sale, rules.max_votes))
+    batch = batch or math.ceil(scorers[0].sentences / 2)
+    market = Market(batch=batch, sitting=sitting, price=price, prices=prices)
+    runs = Parallel(n_jobs=jobs)(
+        delayed(_run)(scorer, replace(setting, seed=seed), market, features, budgets)
+        for setting in settings
+        for scorer, seed in zip(scorers, seeds, strict=True)
+    )
+    measured = np.reshape(runs, (len(names), repeats, len(budgets), len(METHODS), -1))
+    full = np.array([scorer.measure_all_votes() for scorer in scorers])
+    all_votes = {
+        str(method): _point(scorers[0].votes_on_sale, full[:, index])
+        for index, method in enumerate(METHODS)
+    }
+    return Replay(
+        curves=[
+            _curve(name, method, budgets, measured[row, :, :, column], all_votes[Method.VOTE])
+            for row, name in enumerate(names)
+            for column, method in enumerate(METHODS)
+        ],
+        all_votes=all_votes,
+        scored_against="gold" if scorers[0].has_gold else "majority",
+        tests=int(drawn[0].is_test.sum()),
+        repeats=repeats,
+        sitting=sitting,
+        signature=sign(
+            corpus,
+            **{key: value for key, value in asdict(rules).items() if key != "strategy"},
+            tests=tests,
+            repeats=repeats,
+            batch=batch,
+            sitting=sitting,
+        ),
+    )
+
+
+def _checked(budgets: Sequence[float] | None, most: float) -> list[float]:
+    if not budgets:
+        return [float(budget) for budget in _BUDGETS if budget <= max(most, 1)]
+    if not all(0 < budget < math.inf for budget in budgets):
+        raise InputError("a budget is a number of votes a sentence, above 0")
+    return sorted(set(map(float, budgets)))
+
+
+def _run(
+    scorer: Scorer, rules: Rules, market: Market, features: TokenFeatures, budgets: list[float]
+) -> Floats:
+    """Measurements by budget and method."""
+    replayer = Replayer(scorer.recorded, rules, market, features)
+    rows = []
+    for budget in budgets:
+        replayer.buy_up_to(int(budget * scorer.sentences))
+        rows.append(scorer.measure_bought(replayer))
+    logging.getLogger(__name__).info(
+        "%s, seed %d: bought %s", rules.strategy, rules.seed, counted(len(replayer.bought), "vote")
+    )
+    return np.array(rows)
+
+
+def _point(budget: float, repeats: Floats) -> Point:
+    votes, votes_with_tests, price, f1, agreement = repeats.T
+    return Point(
+        budget=budget,
+        votes=float(votes.mean()),
+        votes_with_tests=float(votes_with_tests.mean()),
+        price=float(price.mean()),
+        f1=float(f1.mean()),
+        f1_range=(float(f1.min()), float(f1.max())),
+        agreement=float(agreement.mean()),
+    )
+
+
+def _curve(name: str, method: str, budgets: list[float], measured: Floats, full: Point) -> Curve:
+    points = [_point(budget, measured[:, index]) for index, budget in enumerate(budgets)]
+    enough = next((point for point in points if point.f1 >= full.f1 - CLOSE_ENOUGH), None)
+    return Curve(
+        strategy=name,
+        method=str(method),
+        points=points,
+        enough=enough,
+        votes_saved=1 - enough.votes_with_tests / full.votes_with_tests if enough else None,
+        price_saved=1 - enough.price / full.price if enough and full.price else None,
+    )

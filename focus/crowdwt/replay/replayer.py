@@ -1,0 +1,115 @@
+"""One replay: a strategy buys recorded votes, and sees none but those that it has bought."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from focus._util.arrays import Ints
+from focus._util.seeded_random import draw
+from focus.consensus.gate import Gate
+from focus.crowdwt.routing.batch import Round
+from focus.crowdwt.routing.live import Router
+from focus.crowdwt.routing.plan import Plan, gated_out, make_plan
+from focus.crowdwt.routing.rules import Rules
+from focus.crowdwt.routing.state import Ask, Books, Pair
+from focus.data.corpus import Corpus
+from focus.models.token_features import TokenFeatures
+
+# In the mode of sittings, this many annotators are there at a time and take turns of this length.
+_PRESENT = 3
+_TURN = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Market:
+    """How votes are bought: `batch` between refits, from anyone or from those in a `sitting`."""
+
+    batch: int
+    sitting: int | None = None
+    price: float = 1.0
+    prices: Mapping[str, float] | None = None
+
+
+class Replayer:
+    """Starts with all votes on test items, and none on any other sentence."""
+
+    def __init__(
+        self, recorded: Corpus, rules: Rules, market: Market, features: TokenFeatures
+    ) -> None:
+        self._recorded, self._rules, self._market = recorded, rules, market
+        self._features = features
+        self.bought: list[Pair] = []
+        self._excluded = gated_out(recorded, Gate())
+        self._known = [
+            replace(sentence, marks=sentence.marks if sentence.test else {}, pilot=False)
+            for sentence in recorded.blind().without_annotators(self._excluded)
+        ]
+        votes = recorded.votes
+        on_sale = ~recorded.is_test[votes.sentence]
+        order = np.argsort(votes.annotator[on_sale], kind="stable")
+        sizes = np.bincount(votes.annotator[on_sale], minlength=len(votes.annotators))
+        parts = np.split(votes.sentence[on_sale][order], np.cumsum(sizes)[:-1])
+        self._offers: dict[str, Ints] = dict(zip(votes.annotators, parts, strict=True))
+        self._arrivals = self._draw_arrivals()
+        self._sittings: list[tuple[str, int]] = []
+        self.plan = self._refit()
+
+    def buy_up_to(self, total: int) -> None:
+        """Buy until there are `total` votes outside test items, or the strategy wants no more."""
+        while (count := min(total - len(self.bought), self._market.batch)) > 0:
+            asks = self._in_sittings(count) if self._market.sitting else self._in_a_round(count)
+            if not asks:
+                return
+            for ask in asks:
+                self._reveal(ask)
+            self.plan = self._refit()
+
+    def _reveal(self, ask: Ask) -> None:
+        position = self._recorded.positions[ask.sentence]
+        known, vote = self._known[position], self._recorded[position].marks[ask.annotator]
+        self._known[position] = replace(known, marks=known.marks | {ask.annotator: vote})
+        self.bought.append((ask.sentence, ask.annotator))
+
+    def _refit(self) -> Plan:
+        return make_plan(Corpus(self._known), self._rules, features=self._features)
+
+    def _in_a_round(self, count: int) -> list[Ask]:
+        market = self._market
+        books = Books(self.plan, excluded=self._excluded, price=market.price, prices=market.prices)
+        return Round(books, self._offers, count).fill()
+
+    def _in_sittings(self, count: int) -> list[Ask]:
+        """As a live campaign would: whoever is there asks for their next few sentences."""
+        asks: list[Ask] = []
+        while len(asks) < count:
+            while len(self._sittings) < _PRESENT and (name := next(self._arrivals, None)):
+                self._sittings.append((name, self._market.sitting or 0))
+            if not self._sittings:
+                break
+            router = Router(
+                self.plan,
+                pending=[ask[:2] for ask in asks],
+                excluded=self._excluded,
+                present=[name for name, _ in self._sittings],
+                price=self._market.price,
+                prices=self._market.prices,
+            )
+            name, left = self._sittings.pop(0)
+            among = np.bincount(self._offers[name], minlength=len(self._known)) > 0
+            turn = router.next_for(name, min(_TURN, left, count - len(asks)), among=among)
+            asks += turn
+            if 0 < len(turn) < left:
+                self._sittings.append((name, left - len(turn)))
+        return asks
+
+    def _draw_arrivals(self) -> Iterator[str]:
+        """Each annotator comes as often as their recorded work would fill a sitting."""
+        length = self._market.sitting or 1
+        visits: Sequence[str] = [
+            name for name, offer in self._offers.items() for _ in range(0, len(offer), length)
+        ]
+        chance = random.Random(draw(self._rules.seed, "arrivals"))
+        yield from chance.sample(visits, len(visits))

@@ -1,0 +1,1 @@
+"""The strategies that say what one more vote is worth, one per module."""

@@ -1,0 +1,78 @@
+"""What a strategy must say, and the two that need no model."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from focus._util.arrays import Bools, Floats, Ints
+from focus._util.errors import counted
+from focus.crowdwt.routing.rules import Rules
+from focus.data.corpus import Corpus
+from focus.data.cost import cost_of_votes
+
+NEWCOMER = -1
+
+
+class Strategy(ABC):
+    """A view of the votes so far. Building one may be slow; its methods are quick and pure.
+
+    Sentences are positions in the corpus. Annotators are positions in `corpus.votes.annotators`,
+    or `NEWCOMER`. Caps, budget, test items and the pilot are the router's business.
+    """
+
+    weighs_prices = False
+
+    def __init__(self, corpus: Corpus, rules: Rules) -> None:
+        self.rules = rules
+        self.votes = corpus.votes.per_sentence
+        self.cost = cost_of_votes(corpus.votes)
+
+    def is_enough(self) -> Bools:
+        """Per sentence, whether it may stop before `max_votes`."""
+        return (self.votes >= self.rules.min_votes) & ~(self.cost > self.rules.cutoff)
+
+    def most_pending(self) -> Ints:
+        """Per sentence, how many votes a live campaign may await before it looks again."""
+        return np.maximum(self.rules.min_votes - self.votes, 2)
+
+    def most_per_round(self, count: int) -> int | None:
+        """The strategy's own cap on one annotator's assignments in a round of `count`."""
+        return None
+
+    @abstractmethod
+    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
+        """What one more vote is worth, sentences by annotators. Zero forbids the pair."""
+
+    def fading(self, sentences: Ints, pending: Ints) -> Floats:
+        """The share of that worth which is left while `pending` votes are on their way."""
+        return np.asarray(0.5**pending)
+
+    def reason(self, sentence: int, annotator: int) -> str:
+        """Why a sentence that has votes needs another."""
+        votes, cost = int(self.votes[sentence]), self.cost[sentence]
+        if cost > self.rules.cutoff:
+            return f"cost {cost:.2f} is above the cutoff after {counted(votes, 'vote')}"
+        return f"only {counted(votes, 'vote')} so far"
+
+
+class CostStrategy(Strategy):
+    """Ask anyone again while the cost is above the cutoff, the fewest votes first."""
+
+    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
+        return np.asarray(np.ones(len(annotators)) / (1 + self.votes[sentences, None]))
+
+    def fading(self, sentences: Ints, pending: Ints) -> Floats:
+        return np.asarray(1 - pending / (1 + self.votes[sentences] + pending))
+
+
+class RandomStrategy(CostStrategy):
+    """Ask anyone until every sentence has `max_votes`, as the focus paper did."""
+
+    def is_enough(self) -> Bools:
+        return np.zeros(len(self.votes), dtype=bool)
+
+    def most_pending(self) -> Ints:
+        return np.full(len(self.votes), self.rules.max_votes)
+
+    def reason(self, sentence: int, annotator: int) -> str:
+        return f"has {self.votes[sentence]} of {counted(self.rules.max_votes, 'vote')}"

@@ -1,0 +1,59 @@
+"""`crowdwt`: ask where a vote should remove the most error for its price."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from focus._util.arrays import Floats, Ints
+from focus.crowdwt.routing.rules import Rules
+from focus.crowdwt.routing.strategies.equations import expected_gain
+from focus.crowdwt.routing.strategies.modelled import ModelledStrategy
+from focus.data.corpus import Corpus
+from focus.models.calibrated.rates import Marks, sum_by
+from focus.models.token_features import TokenFeatures
+
+# Each token is shared between the two nearest of these distances from the decision threshold, which
+# turns the gain of every annotator on every sentence into one small matrix product.
+_LOG_ODDS = np.linspace(-7, 7, 15)
+# The best-looking of many annotators is mostly the luckiest, since errors come in whole phrases.
+# So for choosing, everyone starts with this many sentences of an average annotator's record.
+_USUAL_RECORD = 15
+# Worth must stay above zero, which would forbid the pair.
+_LEAST_GAIN = 1e-9
+
+
+class GainStrategy(ModelledStrategy):
+    weighs_prices = True
+
+    def __init__(self, corpus: Corpus, rules: Rules, features: TokenFeatures) -> None:
+        super().__init__(corpus, rules, features)
+        log_odds = logit(self.model.probability_) - logit(self.model.threshold_)
+        self._tokens = _tokens_by_level(log_odds, features.sentence)
+        levels = np.column_stack([expit(-_LOG_ODDS), expit(_LOG_ODDS)])
+        self._gain = expected_gain(levels, self._cautious_confusion(corpus)) + _LEAST_GAIN
+
+    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
+        gain = self._tokens[sentences] @ self._gain[:, annotators]
+        return gain / (1 + self.votes[sentences, None])
+
+    def fading(self, sentences: Ints, pending: Ints) -> Floats:
+        return ((1 + self.votes[sentences]) / (1 + self.votes[sentences] + pending)) ** 2
+
+    def _cautious_confusion(self, corpus: Corpus) -> Floats:
+        """Like `confusion`, but a vote counts only as far as gold or other votes can check it."""
+        votes, tested = corpus.votes, np.repeat(corpus.is_test, self.lengths)
+        tally = Marks(votes).tally(np.where(tested, corpus.gold, self.model.probability_))
+        checked = np.where(corpus.is_test, 1, 1 - 1 / np.maximum(self.votes, 1))[votes.sentence]
+        counts = np.moveaxis(sum_by(votes.annotator, tally * checked, len(self.confusion)), 2, 0)
+        classes = np.array([[1 - self.model.share_], [self.model.share_]])
+        counts += _USUAL_RECORD * self.lengths.mean() * classes * self.confusion.mean(axis=0)
+        return np.asarray(counts / counts.sum(axis=2, keepdims=True))
+
+
+def _tokens_by_level(log_odds: Floats, sentence: Ints) -> Floats:
+    """How many of each sentence's tokens (rows) stand at each of `_LOG_ODDS`."""
+    levels = len(_LOG_ODDS)
+    place = np.interp(log_odds, _LOG_ODDS, np.arange(levels))
+    lower = np.minimum(place.astype(np.int64), levels - 2)
+    cell, size = sentence * levels + lower, (sentence[-1] + 1) * levels
+    tokens = np.bincount(cell, lower + 1 - place, size) + np.bincount(cell + 1, place - lower, size)
+    return tokens.reshape(-1, levels).astype(np.float64)

@@ -1,0 +1,30 @@
+"""What the two CrowdWT strategies share: the annotator model, and the doubt that it leaves."""
+
+import numpy as np
+
+from focus._util.arrays import Bools, run_sums
+from focus.crowdwt.routing.rules import Rules
+from focus.crowdwt.routing.strategies.base import Strategy
+from focus.data.corpus import Corpus
+from focus.models.calibrated.model import Calibrated
+from focus.models.token_features import TokenFeatures
+
+
+class ModelledStrategy(Strategy):
+    def __init__(self, corpus: Corpus, rules: Rules, features: TokenFeatures) -> None:
+        super().__init__(corpus, rules)
+        self.model = Calibrated().fit(corpus.votes, features, corpus.gold, corpus.is_test)
+        self.lengths = corpus.votes.sentence_lengths
+        focus = self.model.probability_
+        wrong = np.where(focus > self.model.threshold_, 1 - focus, focus)
+        self.wrong_share = run_sums(wrong, corpus.token_starts) / self.lengths
+        rates = self.model.rates_
+        # By annotator, true class and mark. The crowd's comes last, where NEWCOMER finds it.
+        self.confusion = np.concatenate((np.moveaxis(rates.matrices, 2, 0), [rates.crowd]))
+
+    def is_enough(self) -> Bools:
+        return super().is_enough() & (self.wrong_share < self.rules.tolerance)
+
+    def reason(self, sentence: int, annotator: int) -> str:
+        doubt = f"{self.wrong_share[sentence]:.0%} of its words are expected to be wrong"
+        return f"{super().reason(sentence, annotator)}; {doubt}"

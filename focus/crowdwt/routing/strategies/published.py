@@ -1,0 +1,98 @@
+"""`crowdwt-paper`: Eq. 18 and 19 as published, with the theta gate and the cap epsilon."""
+
+import re
+
+import numpy as np
+
+from focus._util.arrays import Floats, Ints, run_sums
+from focus.crowdwt.difficulty import DifficultyModel, empirical_difficulty
+from focus.crowdwt.routing.rules import Rules
+from focus.crowdwt.routing.strategies.equations import most_reliable, published_suitability
+from focus.crowdwt.routing.strategies.modelled import ModelledStrategy
+from focus.data.corpus import Corpus
+from focus.models.token_features import TokenFeatures
+from focus.text.tokens import is_punctuation
+
+PAPER_BATCH = 50
+# A pilot smaller than this is eked out with all other sentences that have several votes.
+_SMALLEST_PILOT = 20
+# The paper's m is a half for an annotator who was judged on this many tokens.
+_HALF_OWN_TOKENS = 20
+
+
+class PublishedStrategy(ModelledStrategy):
+    """The paper picks annotators for a task. Sentences take turns, the fewest votes first."""
+
+    def __init__(self, corpus: Corpus, rules: Rules, features: TokenFeatures) -> None:
+        super().__init__(corpus, rules, features)
+        model = DifficultyModel()
+        self._difficulty = self._predict_difficulty(corpus, model)
+        self._is_hard = self._difficulty > model.theta
+        focus = run_sums(self.model.probability_, corpus.token_starts) / self.lengths
+        self._posterior = np.column_stack([1 - focus, focus])
+        judged = np.append(self.model.rates_.counts.sum(axis=(0, 1)), 0)
+        self._own_weight = judged / (judged + _HALF_OWN_TOKENS)
+        self._is_reliable = most_reliable(self.confusion)
+
+    def most_per_round(self, count: int) -> int:
+        """Epsilon, votes over tasks, for each of the paper's batches that fits in the round."""
+        voted = self.votes[self.votes > 0]
+        epsilon = max(voted.mean() if len(voted) else 0, self.rules.min_votes)
+        return int(np.ceil(epsilon * max(count / PAPER_BATCH, 1)))
+
+    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
+        suitability = published_suitability(
+            self._posterior[sentences],
+            self._difficulty[sentences],
+            self.confusion[annotators],
+            self._own_weight[annotators],
+        )
+        withheld = np.outer(self._is_hard[sentences], ~self._is_reliable[annotators])
+        return np.where(withheld, 0, suitability * 0.5 ** self.votes[sentences, None].clip(max=500))
+
+    def reason(self, sentence: int, annotator: int) -> str:
+        hard = "; hard, so kept for the most reliable" if self._is_hard[sentence] else ""
+        return super().reason(sentence, annotator) + hard
+
+    def _predict_difficulty(self, corpus: Corpus, model: DifficultyModel) -> Floats:
+        """Per sentence, from the pilot and the test items. Zero while no votes could differ."""
+        teaches = (corpus.is_test | [sentence.pilot for sentence in corpus]) & (self.votes > 1)
+        if teaches.sum() < _SMALLEST_PILOT:
+            teaches = self.votes > 1
+        if not teaches.any():
+            return np.zeros(len(corpus))
+        votes = corpus.votes
+        labels = self.model.probability_ > self.model.threshold_
+        dissent = np.where(labels, votes.per_token - votes.focus_counts, votes.focus_counts)
+        dissent = run_sums(dissent, corpus.token_starts) / self.lengths
+        difficulty = empirical_difficulty(dissent[teaches], self.votes[teaches])
+        # In the order of ids, so that the order of rows cannot steer the optimiser.
+        order = np.argsort([corpus[index].id for index in np.flatnonzero(teaches).tolist()])
+        rows = _sentence_features(corpus)
+        return model.fit(rows[teaches][order], difficulty[order]).predict(rows).round(6)
+
+
+def _sentence_features(corpus: Corpus) -> Floats:
+    """Question form, the lengths of answer and question, their overlap, and the kinds of token."""
+    tokens = [token for sentence in corpus for token in sentence.tokens]
+    starts = corpus.token_starts
+    lengths = np.diff(starts)
+    kinds = [
+        run_sums(np.fromiter(map(test, tokens), dtype=bool), starts) / lengths
+        for test in (is_punctuation, str.istitle, str.isdigit)
+    ]
+    asked = [set(re.findall(r"\w+", (sentence.question or "").lower())) for sentence in corpus]
+    overlap = [
+        len(words.intersection(map(str.lower, sentence.tokens)))
+        for words, sentence in zip(asked, corpus, strict=True)
+    ]
+    forms = np.array([sentence.form for sentence in corpus])
+    return np.column_stack(
+        [
+            np.log(lengths),
+            np.log1p([len(words) for words in asked]),
+            np.divide(overlap, lengths),
+            *kinds,
+            forms[:, None] == np.unique(forms),
+        ]
+    )

@@ -1,0 +1,44 @@
+"""Consensus Cost (De Kuthy, Ziai and Meurers 2016, section 4.1)."""
+
+import numpy as np
+
+from focus._util.arrays import Bools, Floats, Ints, ratio, run_sums
+from focus.data.corpus import Corpus
+from focus.data.votes import Votes
+
+# The paper's bins and cutoffs, all closed on the right.
+CUTOFFS = (0.25, 0.5, 0.75, 1.0)
+
+
+def consensus_cost(corpus: Corpus, *, ignore_punctuation: bool = False) -> Floats:
+    """Each sentence's cost from all of its votes; NaN, for undefined, below two votes.
+
+    >>> from focus import Corpus, Sentence
+    >>> marks = {"a1": [1, 1], "a2": [0, 1], "a3": [0, 1]}
+    >>> consensus_cost(Corpus([Sentence(id="s1", tokens=["in", "Köln"], marks=marks)])).tolist()
+    [0.5]
+    """
+    return cost_of_votes(corpus.votes, corpus.counted_tokens(ignore_punctuation=ignore_punctuation))
+
+
+def cost_of_votes(votes: Votes, counted: Bools | None = None) -> Floats:
+    """sum_t min(f_t, n - f_t) / (floor(n / 2) * T), over the tokens that are counted."""
+    minority = np.minimum(votes.focus_counts, votes.per_token - votes.focus_counts)
+    if counted is None:
+        counted = np.ones(len(minority), dtype=bool)
+    largest = (votes.per_sentence // 2) * run_sums(counted, votes.token_starts)
+    return ratio(run_sums(minority * counted, votes.token_starts), largest)
+
+
+def uneven_votes_caution(vote_counts: Ints) -> str | None:
+    """A caution where the busiest tenth of sentences has twice the votes of the quietest tenth."""
+    if not len(vote_counts):
+        return None
+    few = np.quantile(vote_counts, 0.1, method="lower")
+    many = np.quantile(vote_counts, 0.9, method="higher")
+    if many < 2 * few:
+        return None
+    return (
+        f"Sentences have from {vote_counts.min()} to {vote_counts.max()} votes, and cost is not "
+        "comparable across vote counts: --min-votes leaves out those with few."
+    )

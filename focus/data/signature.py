@@ -1,0 +1,24 @@
+"""The signature of a result: everything that it depends on, in one line that a paper can cite."""
+
+from hashlib import sha256
+from importlib.metadata import version
+
+import msgspec
+
+from focus.data.corpus import Corpus
+
+
+def sign(corpus: Corpus | None, **settings: object) -> str:
+    """The version, a hash of the data and each setting that is not None."""
+    parts = {"focuscrowd": version("focuscrowd"), "data": corpus and data_hash(corpus), **settings}
+    return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)
+
+
+def data_hash(corpus: Corpus) -> str:
+    """The same for the same sentences, marks and gold, whatever their order or file format."""
+    encode = msgspec.json.Encoder(order="deterministic").encode
+    digest = sha256()
+    for s in sorted(corpus, key=lambda sentence: sentence.id):
+        words = (s.id, s.language, s.question, s.question_form, s.tokens, s.group)
+        digest.update(encode((words, s.marks, s.gold, s.experts, s.adjudicated, s.test, s.pilot)))
+    return digest.hexdigest()[:12]

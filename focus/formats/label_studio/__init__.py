@@ -1,0 +1,1 @@
+"""Label Studio's exports, and tasks to import into it."""

@@ -1,0 +1,66 @@
+"""Tasks to import into Label Studio, with marks as predictions."""
+
+from typing import Any
+
+import msgspec
+
+from focus._util.errors import counted, warn
+from focus._util.files import AnyPath, writing_bytes
+from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.formats.label_studio.word_buttons import FOCUS, marks_result, task_data
+from focus.formats.layers import layers_of
+from focus.formats.passages import Passage
+
+# A prediction's model version is this and the layer's name.
+MODEL_PREFIX = "focuscrowd "
+
+
+def span_result(
+    text: str, sentence: Sentence, marks: Marks, *, from_name: str, to_name: str, label: str
+) -> list[dict[str, Any]]:
+    """The marks as labelled spans of `text`, which is the sentence as its task has it."""
+    passage = Passage(sentence.text, sentence.tokens, sentence.language)
+    return [
+        {
+            "from_name": from_name,
+            "to_name": to_name,
+            "type": "labels",
+            "value": {"start": start, "end": end, "text": text[start:end], "labels": [label]},
+        }
+        for start, end in passage.spans(sentence.per_token(marks), text)
+    ]
+
+
+def write_tasks(corpus: Corpus, path: AnyPath, *, spans: bool = False) -> None:
+    """A task for each sentence, for the word-button interface or for span labels."""
+    with writing_bytes(path) as stream:
+        stream.write(b"[")
+        for index, sentence in enumerate(corpus):
+            stream.write((b",\n" if index else b"\n") + msgspec.json.encode(_task(sentence, spans)))
+        stream.write(b"\n]\n")
+    if gold := sum(sentence.gold is not None for sentence in corpus):
+        warn(
+            f"{path} has gold among the predictions of {counted(gold, 'task')}, where annotators "
+            "can see it; `focuscrowd studio import` leaves gold out"
+        )
+
+
+def write_span_tasks(corpus: Corpus, path: AnyPath) -> None:
+    write_tasks(corpus, path, spans=True)
+
+
+def _task(sentence: Sentence, spans: bool) -> dict[str, Any]:
+    predictions = [
+        {"model_version": MODEL_PREFIX + layer, "result": _result(sentence, marks, spans)}
+        for layer, marks in layers_of(sentence).items()
+    ]
+    return {"data": task_data(sentence), "predictions": predictions}
+
+
+def _result(sentence: Sentence, marks: Marks, spans: bool) -> list[dict[str, Any]]:
+    if not spans:
+        return marks_result(marks)
+    if marks == NOT_ANSWERED:
+        return marks_result(marks, to_name="text")
+    text = sentence.surface()[0]
+    return span_result(text, sentence, marks, from_name=FOCUS, to_name="text", label="Focus")

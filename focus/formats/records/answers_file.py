@@ -1,0 +1,66 @@
+"""The answers file: JSON Lines, one learner's answer a line."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from focus._util.errors import InputError, located, quoted
+from focus._util.files import AnyPath
+from focus.data.answers import Answer
+from focus.formats.records.json_lines import check_nesting, decode_object, write_records
+from focus.formats.values import as_flag, as_id, question_id
+from focus.text.tokens import composed
+
+_KEYS = frozenset(Answer.__struct_fields__) - {"extra"}
+
+
+def read_answer_lines(
+    lines: Iterable[tuple[int, str]], *, language: str | None = None
+) -> list[Answer]:
+    answers = []
+    first_lines: dict[str, int] = {}
+    for number, line in lines:
+        with located(f"line {number}"):
+            answer = _answer(decode_object(line), language)
+            check_nesting(answer.extra, line)
+            first = first_lines.setdefault(answer.id, number)
+            if first != number:
+                raise InputError(f"the id {quoted(answer.id)} is already used on line {first}")
+        answers.append(answer)
+    return answers
+
+
+def write_answer_lines(answers: Iterable[Answer], path: AnyPath) -> None:
+    write_records(map(_record, answers), path)
+
+
+def _record(answer: Answer) -> dict[str, Any]:
+    fields = msgspec.structs.asdict(answer).items()
+    return {key: v for key, v in fields if key in _KEYS and v is not None} | answer.extra
+
+
+def _answer(record: dict[str, Any], language: str | None) -> Answer:
+    fields = {
+        key: composed(value) if isinstance(value, str) else value
+        for key, value in record.items()
+        if key in _KEYS and value is not None
+    }
+    # A plain list of questions and answers has neither.
+    if "target" in record and "targets" not in record:
+        fields["targets"] = record["target"]
+    if isinstance(fields.setdefault("targets", []), str):
+        fields["targets"] = [fields["targets"]]
+    if isinstance(fields.get("question"), str):
+        fields.setdefault("question_id", question_id(fields["question"]))
+    for key in ("id", "question_id"):
+        fields[key] = as_id(fields.get(key), f'"{key}"')
+    if "correct" in fields:
+        fields["correct"] = as_flag(fields["correct"], '"correct"')
+    fields.setdefault("language", language)
+    fields["extra"] = {key: value for key, value in record.items() if key not in _KEYS}
+    try:
+        answer = msgspec.convert(fields, Answer)
+    except msgspec.ValidationError as error:
+        raise InputError(f"answer {quoted(fields['id'])}: {error}") from None
+    return msgspec.structs.replace(answer, targets=[composed(text) for text in answer.targets])

@@ -1,0 +1,149 @@
+"""Graded answers in the XML of SemEval-2013 Task 7 and of CREG."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+from msgspec.structs import replace
+
+from focus._util.errors import InputError, listed, located, quoted
+from focus._util.files import files_in, reading_text
+from focus._util.limits import MAX_NESTING
+from focus.data.answers import Answer
+from focus.formats.collector import Account
+from focus.formats.labels import as_question_form
+from focus.formats.options import ReadOptions
+from focus.formats.values import as_flag, as_id
+from focus.text.tokens import composed
+
+_SEMEVAL_LABELS = (
+    *("correct", "incorrect", "contradictory"),
+    *("partially_correct_incomplete", "irrelevant", "non_domain"),
+)
+_DIAGNOSES = ("first", "second")
+
+
+def read_xml_folder(folder: Path, options: ReadOptions, account: Account) -> list[Answer]:
+    by_file = {}
+    for file in files_in(folder, ".xml"):
+        name = file.relative_to(folder)
+        with reading_text(file, shown=name) as stream:
+            by_file[name] = read_xml(stream.buffer, options, account)
+    ids = Counter(id for answers in by_file.values() for id in {a.id for a in answers})
+    questions = Counter(
+        id for answers in by_file.values() for id in {a.question_id for a in answers}
+    )
+    # CREG numbers each university's answers and questions from 1.
+    if any(n > 1 and id.isdecimal() for id, n in [*ids.items(), *questions.items()]):
+        account.remark("file", "whose names went in front of ids that they shared", len(by_file))
+        return [
+            replace(a, id=f"{name.stem}/{a.id}", question_id=f"{name.stem}/{a.question_id}")
+            for name, answers in by_file.items()
+            for a in answers
+        ]
+    return [answer for answers in by_file.values() for answer in answers]
+
+
+def read_xml(stream: IO[bytes], options: ReadOptions, account: Account) -> list[Answer]:
+    root = _parsed(stream)
+    if root.find(".//StudentAnswer") is not None or root.tag == "CAMCorpus":
+        return list(_creg(root, options, account))
+    if root.find(".//studentAnswer") is not None or root.tag == "question":
+        return [a for question in root.iter("question") for a in _semeval(question, options)]
+    raise InputError(
+        f"this XML starts with {quoted(root.tag)}; "
+        "expected SemEval-2013's 'question' or CREG's 'CAMCorpus'"
+    )
+
+
+def _parsed(stream: IO[bytes]) -> Element:
+    depth = 0
+    try:
+        for event, element in ElementTree.iterparse(stream, ("start", "end")):
+            depth += 1 if event == "start" else -1
+            if depth > MAX_NESTING:
+                raise InputError(f"the XML is nested deeper than the limit of {MAX_NESTING} levels")
+            root: Element = element
+    except DefusedXmlException:
+        raise InputError("the XML declares entities, which are not expanded; remove them") from None
+    except InputError:
+        raise
+    except (ParseError, LookupError, ValueError) as error:
+        raise InputError(f"the XML cannot be read: {error}") from None
+    return root
+
+
+def _text(element: Element | None) -> str:
+    return "" if element is None else composed("".join(element.itertext())).strip()
+
+
+def _id(element: Element) -> str:
+    return as_id(element.get("id", "").strip(), f"the id of each <{element.tag}>")
+
+
+def _question_text(question: Element, tag: str) -> str:
+    if question.find(tag) is None:
+        raise InputError(f"question {quoted(_id(question))} has no <{tag}>")
+    return _text(question.find(tag))
+
+
+def _semeval(question: Element, options: ReadOptions) -> Iterator[Answer]:
+    text = _question_text(question, "questionText")
+    targets = [target for element in question.iter("referenceAnswer") if (target := _text(element))]
+    for element in question.iter("studentAnswer"):
+        label = element.get("accuracy", "").strip().lower()
+        if label and label not in _SEMEVAL_LABELS:
+            raise InputError(
+                f"answer {quoted(_id(element))}: the accuracy {quoted(label)} is not one of "
+                + listed(_SEMEVAL_LABELS, most=6)
+            )
+        yield Answer(
+            id=_id(element),
+            question_id=_id(question),
+            question=text,
+            targets=targets,
+            answer=_text(element),
+            language=options.language or "en",
+            correct=label == "correct" if label else None,
+            extra={"label": label} if label else {},
+        )
+
+
+def _creg(root: Element, options: ReadOptions, account: Account) -> Iterator[Answer]:
+    readings = {t.get("id"): _text(next(t.iter("textString"), t)) for t in root.iter("Text")}
+    chosen = options.named("correct", _DIAGNOSES)
+    for question in root.iter("Question"):
+        text = _question_text(question, "questionString")
+        targets = [t for e in question.iter("TargetAnswer") if (t := _text(e.find("answerText")))]
+        form = question.get("questionForm", "").strip()
+        for element in question.iter("StudentAnswer"):
+            diagnoses = element.findall("diagnosis")
+            if chosen:
+                diagnoses = diagnoses[_DIAGNOSES.index(chosen) :][:1] or diagnoses
+            with located(f"answer {quoted(_id(element))}"):
+                verdicts = _verdicts(diagnoses)
+            if len(verdicts) > 1:
+                why = "whose diagnoses disagree (--column correct=first keeps them)"
+                account.leave_out("answer", why)
+                continue
+            # Each teacher typed the handwritten answer in again.
+            typed = (_text(e.find("answerText")) for e in [*diagnoses, element])
+            yield Answer(
+                id=_id(element),
+                question_id=_id(question),
+                question=text,
+                targets=targets,
+                answer=next(filter(None, typed), ""),
+                language=options.language or "de",
+                correct=next(iter(verdicts), None),
+                question_form=None if form in ("", "unknown") else as_question_form(form),
+                reading=readings.get(question.get("text_id")) or None,
+            )
+
+
+def _verdicts(diagnoses: Sequence[Element]) -> set[bool]:
+    given = (diagnosis.get("binary", "").strip() for diagnosis in diagnoses)
+    return {as_flag(v, '"binary"') for v in given if v.lower() not in ("", "na", "null")}

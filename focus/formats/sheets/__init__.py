@@ -1,0 +1,1 @@
+"""Tables in CSV, TSV and xlsx, with one module per layout."""

@@ -1,0 +1,203 @@
+"""A spreadsheet with a row a sentence: a plain list, or with a column of brackets an annotator."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from focus._util.errors import InputError, listed, located, quoted
+from focus._util.files import AnyPath
+from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.formats.brackets import parse_brackets, with_brackets
+from focus.formats.collector import Collector, Draft
+from focus.formats.fields import FIELDS
+from focus.formats.highlights import (
+    bracket_marks,
+    has_brackets_around,
+    pointed_at,
+    pointed_marks,
+    structured,
+)
+from focus.formats.labels import means_not_answered
+from focus.formats.layers import CONSENSUS, GOLD, VOTE, in_order, layers_of, short_name
+from focus.formats.sheets.sheet_columns import Columns, figure_keys, figures, is_total, token_list
+from focus.formats.sheets.tables import Row, Table, write_table
+from focus.formats.values import content_id
+from focus.text.alignment import marks_to_spans
+
+
+class SentenceSheet:
+    def __init__(self, table: Table, collector: Collector) -> None:
+        self.table, self.collector = table, collector
+        roles = ("text", "id", "marks", "token", "question_id")
+        self.columns = columns = Columns(table, collector.options, roles)
+        rows = table.peek()
+        candidates = columns.of_marks()
+        self.bracketed = {at for at in candidates if self._has_brackets(at, rows)}
+        self.layers = columns.layers(
+            at for at in candidates if at in self.bracketed or columns.is_declared(at)
+        )
+        # A list whose answers have brackets brings its own gold.
+        texts = [columns.cell("text", cells) for _, cells in rows]
+        opened = [text for text in texts if "[" in text]
+        self.text_is_gold = (
+            not self.layers
+            and "token" not in columns.at
+            and bool(opened)
+            and all(has_brackets_around(text, None) for text in opened)
+        )
+
+    @property
+    def has_marks(self) -> bool:
+        return bool(self.layers) or self.text_is_gold
+
+    def _has_brackets(self, at: int, rows: Sequence[Row]) -> bool:
+        """Brackets around the row's text, or else nothing but that text and "not answered"."""
+        cell = self.columns.cell
+        pairs = [(c[at], cell("text", c) or cell("token", c) or None) for _, c in rows if c[at]]
+        if any(has_brackets_around(*pair) for pair in pairs):
+            return True
+        return bool(pairs) and all(
+            _without_brackets(marked) == text or means_not_answered(marked)
+            for marked, text in pairs
+        )
+
+    def collect(self) -> None:
+        columns = self.columns
+        if "text" not in columns.at and "token" not in columns.at and not self.bracketed:
+            raise columns.missing("text", "the sentence or answer")
+        unread = (columns.header[at] for at in columns.others() if at not in self.layers)
+        self.collector.pass_over("column", *unread)
+        self._check_not_votes()
+        uses: Counter[str] = Counter()
+        question = ""
+        for number, cells in self.table:
+            if is_total(cells):
+                self.collector.leave_out("row", "of totals")
+                continue
+            with located(f"row {number}"):
+                fields = columns.fields(cells)
+                # A list gives each question once. A file of ours, with tokens, means what it says.
+                if question and "question" not in fields and "token" not in columns.at:
+                    self.collector.remark("row", "with no question took the one above")
+                    fields["question"] = question
+                question = fields.get("question", "")
+                fields.setdefault("group", columns.cell("question_id", cells))
+                text = self._text(cells)
+                self._add(self._id(cells, question, text, uses), text, cells, fields)
+
+    def _check_not_votes(self) -> None:
+        """Sentences that recur with one column of marks are votes whose names were not found."""
+        columns, options = self.columns, self.collector.options
+        unread = [columns.header[at] for at in columns.others() if at not in self.layers]
+        if len(self.layers) + self.text_is_gold != 1 or not unread or options.format:
+            return
+        rows = self.table.peek(2000)
+        at = columns.at.get("text", next(iter(self.layers), 0))
+        sentences = {(columns.cell("question", c), _without_brackets(c[at])) for _, c in rows}
+        if 4 * len(sentences) <= 3 * len(rows):
+            raise InputError(
+                f"the same sentences recur. If each row is a vote, say which of {listed(unread)} "
+                "names the annotator, with --column annotator=NAME; if not, add --format sentences"
+            )
+
+    def _text(self, cells: Sequence[str]) -> str:
+        if "text" in self.columns.at or "token" in self.columns.at:
+            text = self.columns.cell("text", cells)
+            return parse_brackets(text)[0] if self.text_is_gold and "[" in text else text
+        marked = (cells[at] for at in sorted(self.bracketed))
+        return parse_brackets(next((c for c in marked if c and not means_not_answered(c)), ""))[0]
+
+    def _id(self, cells: Sequence[str], question: str, text: str, uses: Counter[str]) -> str:
+        """Without ids, a plain list counts its rows just as a sheet of answers does."""
+        if "id" in self.columns.at:
+            return self.columns.cell("id", cells)
+        stem = content_id(question, text) if self.layers else ""
+        uses[stem] += 1
+        return stem if stem and uses[stem] == 1 else f"{stem}-{uses[stem]}".lstrip("-")
+
+    def _add(self, id: str, text: str, cells: Sequence[str], fields: dict[str, object]) -> None:
+        tokens = token_list(self.columns.cell("token", cells))
+        if not text.strip() and not tokens:
+            self.collector.leave_out("row", "with no text")
+            return
+        if not id:
+            raise InputError("the id is empty")
+        if self.collector.known(id):
+            raise InputError(
+                f"the id {quoted(id)} is already used; if each row is a vote, "
+                "name the column that says whose with --column annotator=NAME"
+            )
+        draft = self.collector.sentence(id, text, tokens, **fields)
+        if text and draft.passage.text != draft.text:
+            raise InputError("the tokens are not those of the text; correct or empty their cell")
+        for at, layer in self.layers.items():
+            if cells[at]:
+                with located(f"column {quoted(self.columns.header[at])}"):
+                    self.collector.add(draft, layer, self._marks(at, cells[at], draft))
+        if self.text_is_gold and "[" in (marked := self.columns.cell("text", cells)):
+            self.collector.add(draft, GOLD, bracket_marks(marked, draft.passage))
+            self.collector.remark("sentence", "with brackets read as gold")
+        if CONSENSUS in self.layers.values():
+            draft.extra["focus"] = None
+            self.columns.add_figures(draft, cells)
+
+    def _marks(self, at: int, cell: str, draft: Draft) -> Marks:
+        passage = draft.passage
+        if at in self.bracketed or means_not_answered(cell):
+            return bracket_marks(cell, passage)
+        pointed = pointed_at(structured(cell), passage.text)
+        return pointed_marks(pointed, passage, passage.text, self.collector)
+
+
+def _without_brackets(marked: str) -> str | None:
+    try:
+        return parse_brackets(marked)[0]
+    except InputError:
+        return None
+
+
+def column_name(layer: str) -> str:
+    return "focus" if layer == CONSENSUS else short_name(layer)
+
+
+def write_sentence_sheet(corpus: Corpus, path: AnyPath) -> None:
+    layers = in_order(layer for sentence in corpus for layer in layers_of(sentence))
+    keys = figure_keys(corpus)
+    if keys and CONSENSUS not in layers:
+        layers.insert(0, CONSENSUS)
+    fields = [key for key in FIELDS if any(getattr(sentence, key) for sentence in corpus)]
+    decided = sum(not layer.startswith(VOTE) for layer in layers[:1])
+    names = list(map(column_name, layers))
+
+    def rows() -> Iterator[list[object]]:
+        for sentence in corpus:
+            text, offsets = sentence.surface()
+            marks = layers_of(sentence)
+            cells = [_cell(marks.get(layer), text, offsets) for layer in layers]
+            described = [getattr(sentence, key) or None for key in fields]
+            numbers = figures(sentence, keys)
+            yield [
+                sentence.id,
+                *described,
+                text,
+                *cells[:decided],
+                *numbers,
+                *cells[decided:],
+                _tokens(sentence),
+            ]
+
+    header = ["id", *fields, "text", *names[:decided], *keys, *names[decided:], "tokens"]
+    write_table(path, header, rows(), bom=True)
+
+
+def _cell(marks: Marks | None, text: str, offsets: Sequence[tuple[int, int]]) -> str | None:
+    if marks is None or marks == NOT_ANSWERED:
+        return marks
+    return with_brackets(text, marks_to_spans(marks, offsets))
+
+
+def _tokens(sentence: Sentence) -> str:
+    spaced = " ".join(sentence.tokens)
+    is_plain = token_list(spaced) == sentence.tokens
+    return spaced if is_plain else msgspec.json.encode(sentence.tokens).decode()

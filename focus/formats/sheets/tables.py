@@ -1,0 +1,256 @@
+"""Tables in CSV, TSV and xlsx: read as people save them, written so that text stays text."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+
+from focus._util.errors import InputError, counted, listed, quoted, warn
+from focus._util.files import AnyPath, bounded_lines, extension, reading_text, writing_bytes
+from focus._util.limits import MAX_COLUMNS, MAX_LINE_BYTES
+from focus.text.tokens import composed
+
+Row = tuple[int, list[str]]
+# How well a row's `column_key`s fit as the header: 0 for not at all.
+HeaderScore = Callable[[list[str]], int]
+
+WORKBOOKS = (".xlsx", ".xlsm")
+_UNREAD_WORKBOOKS = (".xls", ".ods", ".numbers")
+SPREADSHEETS = (*WORKBOOKS, *_UNREAD_WORKBOOKS)
+# With one column the first wins, and a tab is the least likely to stand in a text.
+_SEPARATORS = "\t,;|"
+_HEADER_WITHIN = 30
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_FORMULA = re.compile(r"[\s']*[=+\-@]|'*[\t\r]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
+
+
+@lru_cache(maxsize=2**12)
+def column_key(name: str) -> str:
+    """What 'Question ID', 'question_id' and ' questionId' have in common."""
+    folded = unicodedata.normalize("NFKC", name).casefold().translate(_UMLAUTS)
+    return "".join(filter(str.isalnum, folded))
+
+
+@dataclass
+class Table:
+    """A header, and the rows below it, which can be gone through once."""
+
+    header: list[str]
+    _rows: Iterator[Row]
+    _is_text: bool
+
+    def find(self, *names: str) -> int | None:
+        """The position of the column with the first of these names that the header has."""
+        keys = [column_key(name) for name in self.header]
+        for key in map(column_key, names):
+            if keys.count(key) > 1:
+                raise InputError(f"more than one column is named {self.header[keys.index(key)]!r}")
+            if key in keys:
+                return keys.index(key)
+        return None
+
+    def column(self, *names: str) -> int:
+        """Like `find`, for a column that must be there."""
+        position = self.find(*names)
+        if position is None:
+            raise InputError(
+                f"there is no column {quoted(names[0])}; "
+                f"the columns are {listed(filter(None, self.header), most=20)}"
+            )
+        return position
+
+    def __iter__(self) -> Iterator[Row]:
+        """Each row's number and its cells, trimmed and composed, one for each column."""
+        for number, cells in self.exact_rows():
+            yield number, _cleaned(cells, self._is_text)
+
+    def peek(self, count: int | None = None) -> list[Row]:
+        """The first rows, or all. Going through the table still starts with them."""
+        rows = list(islice(self._rows, count))
+        self._rows = chain(rows, self._rows)
+        width = len(self.header)
+        return [
+            (number, _cleaned(cells[:width] + [""] * (width - len(cells)), self._is_text))
+            for number, cells in rows
+            if "".join(cells).strip() and cells != self.header
+        ]
+
+    def exact_rows(self) -> Iterator[Row]:
+        """The rows with their text untouched, for tables that hold offsets into it."""
+        width = len(self.header)
+        beside = 0
+        for number, cells in self._rows:
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    if self._is_text:
+                        raise InputError(
+                            f"row {number}: {len(cells):,} cells, but the header has {width:,}; "
+                            "put text that holds the separator in double quotes"
+                        )
+                    beside += 1
+                cells = cells[:width] + [""] * (width - len(cells))
+            # Files that were joined repeat their header, and pasted ones may end in a code fence.
+            if "".join(cells).strip() not in ("", "```") and (width == 1 or cells != self.header):
+                yield number, cells
+        if beside:
+            warn(f"left out cells to the right of the header in {counted(beside, 'row')}")
+
+
+@contextmanager
+def reading_table(path: AnyPath, *columns: str | Sequence[str]) -> Iterator[Table]:
+    """The table whose header has these columns, each given as a name or as several names for it.
+
+    An InputError raised inside the block gets the file's name in front.
+    """
+    wanted = [[names] if isinstance(names, str) else names for names in columns]
+    keys = [set(map(column_key, names)) for names in wanted]
+
+    def score(header: list[str]) -> int:
+        return sum(not names.isdisjoint(header) for names in keys)
+
+    with finding_table(path, score) as table:
+        for names in wanted:
+            table.column(*names)
+        yield table
+
+
+@contextmanager
+def finding_table(path: AnyPath, score: HeaderScore) -> Iterator[Table]:
+    """The table under the row that scores best as a header, or else under the widest row."""
+    if extension(path) in _UNREAD_WORKBOOKS:
+        raise InputError(f"{path}: this kind of spreadsheet is not read; save it as .xlsx or .csv")
+    if extension(path) in WORKBOOKS:
+        from focus.formats.sheets.workbooks import reading_sheets
+
+        with reading_sheets(Path(path)) as sheets:
+            yield _table_in_sheets(sheets, score)
+    else:
+        with reading_text(Path(path)) as stream:
+            yield table_in_lines(bounded_lines(stream), score)
+
+
+def table_in_lines(lines: Iterator[str], score: HeaderScore) -> Table:
+    """The separator is the one that makes the best header."""
+    csv.field_size_limit(MAX_LINE_BYTES)
+    head = first_lines(lines)
+    fits = {}
+    for separator in _SEPARATORS:
+        rows: list[Row] = []
+        with suppress(InputError):
+            for row in _csv_rows(head, separator):
+                rows.append(row)
+        fits[separator] = _best_header(rows, score)
+    separator = max(fits, key=lambda separator: fits[separator][:2])
+    return _table(_csv_rows(chain(head, lines), separator), fits[separator][2], is_text=True)
+
+
+def first_lines(lines: Iterator[str]) -> list[str]:
+    """Enough lines to tell a file's format and find its header."""
+    head = []
+    filled = size = 0
+    for line in lines:
+        head.append(line)
+        filled += not line.isspace()
+        size += len(line) + 100
+        if filled == _HEADER_WITHIN or size > MAX_LINE_BYTES // 16:
+            break
+    return head
+
+
+def _table_in_sheets(sheets: Mapping[str, Iterator[list[str]]], score: HeaderScore) -> Table:
+    rows = {name: (row for row in enumerate(sheets[name], 1) if any(row[1])) for name in sheets}
+    heads = {name: list(islice(rows[name], _HEADER_WITHIN)) for name in sheets}
+    fits = {name: _best_header(heads[name], score) for name in sheets if heads[name]}
+    if not fits:
+        raise InputError("the file is empty")
+    name = max(fits, key=lambda name: fits[name][0])
+    others = [other for other in fits if other != name and fits[other][0] == fits[name][0] > 0]
+    if others:
+        warn(f"read only the sheet {quoted(name)}; save {listed(others)} as files of their own")
+    return _table(chain(heads[name], rows[name]), fits[name][2], is_text=False)
+
+
+def _best_header(rows: Sequence[Row], score: HeaderScore) -> tuple[int, int, int]:
+    """The score, the width and the number of the row that fits best; the first among equals."""
+    best = (0, 0, 0)
+    for number, cells in rows:
+        keys = [column_key(cell[:200]) for cell in cells[:MAX_COLUMNS]]
+        fit = (score(keys), sum(map(bool, keys)), number)
+        # A title such as "Answers" scores too, but stands alone in its row.
+        if fit[0] > best[0] or (fit[0] == best[0] and fit[1] > best[1] and best[1] <= 1):
+            best = fit
+    return best
+
+
+def _table(rows: Iterator[Row], header_number: int, *, is_text: bool) -> Table:
+    for number, cells in rows:
+        if number >= header_number and "".join(cells).strip():
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"row {number}: more columns than the limit of {MAX_COLUMNS:,}")
+            return Table(_cleaned(cells, is_text), rows, is_text)
+    raise InputError("the file is empty")
+
+
+def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(_trimmed(lines), delimiter=separator, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, cells
+    except csv.Error as error:
+        raise InputError(
+            f"row {number + 1}: a cell that starts with a double quote must end with one, "
+            f"and have those inside it doubled ({error})"
+        ) from None
+
+
+def _trimmed(lines: Iterable[str]) -> Iterator[str]:
+    """Without the spaces after a row's last closing quote, which the csv module refuses."""
+    quotes = 0
+    for line in lines:
+        quotes += line.count('"')
+        ending = line.rstrip(" \r\n")
+        yield ending + "\n" if quotes % 2 == 0 and ending.endswith('"') else line
+
+
+def _cleaned(cells: list[str], is_text: bool) -> list[str]:
+    joined = "".join(cells)
+    if is_text and "'" in joined:
+        cells = [
+            cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell for cell in cells
+        ]
+    if not unicodedata.is_normalized("NFC", joined):
+        cells = list(map(composed, cells))
+    return list(map(str.strip, cells))
+
+
+def write_table(
+    path: AnyPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, bom: bool = False
+) -> None:
+    """Write .xlsx, .tsv or else CSV. None is an empty cell, and no text becomes a formula.
+
+    `bom` is for CSV that people open: Excel shows umlauts only after a byte-order mark.
+    """
+    if extension(path) == ".xlsx":
+        from focus.formats.sheets.workbooks import write_sheet
+
+        write_sheet(path, chain([header], rows))
+        return
+    encoding = "utf-8-sig" if bom else "utf-8"
+    with writing_bytes(path) as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
+        writer = csv.writer(text, delimiter="\t" if extension(path) == ".tsv" else ",")
+        writer.writerows(map(_inert, row) for row in chain([header], rows))
+
+
+def _inert(value: object) -> object:
+    """An apostrophe in front keeps a spreadsheet from running the text. Reading takes it off."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return "'" + value
+    return str(value).lower() if isinstance(value, bool) else value

@@ -1,0 +1,208 @@
+"""A spreadsheet with a row a vote: who marked, and the sentence with its focus in brackets."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from focus._util.errors import InputError, quoted
+from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.formats.brackets import parse_brackets
+from focus.formats.collector import Collector, Draft
+from focus.formats.highlights import (
+    bracket_marks,
+    has_brackets_around,
+    pointed_at,
+    pointed_marks,
+    structured,
+)
+from focus.formats.labels import means_not_answered
+from focus.formats.layers import GOLD, layer_named
+from focus.formats.options import ambiguous
+from focus.formats.passages import spelling
+from focus.formats.sheets.sheet_columns import Columns, is_total, token_list
+from focus.formats.sheets.tables import Row, Table
+from focus.formats.values import as_flag, content_id
+
+_ROLES = ("annotator", "marks", "text", "id", "token", "question_id", "not_answered", "time")
+_GERMAN_DATE = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
+
+
+def collect_votes(table: Table, collector: Collector) -> None:
+    sheet = _VoteSheet(table, collector)
+    previous: list[str] = []
+    waiting = []
+    for number, cells in table:
+        if is_total(cells):
+            collector.leave_out("row", "of totals")
+            continue
+        previous = sheet.filled_down(cells, previous)
+        if not sheet.add(number, previous):
+            waiting.append((number, previous))
+    # A row that only says "not answered" may come before any that spells out its sentence.
+    for number, cells in waiting:
+        if not sheet.add(number, cells):
+            if sheet.says_not_answered(cells):
+                raise InputError(f"row {number}: it does not say which sentence is not answered")
+            collector.leave_out("row", "with no text")
+
+
+class _VoteSheet:
+    def __init__(self, table: Table, collector: Collector) -> None:
+        self.collector = collector
+        self.columns = columns = Columns(table, collector.options, _ROLES)
+        self.gold, self.status = table.find("gold"), table.find("status")
+        sample = table.peek(2000)
+        self._find_marks(sample)
+        # Without a column of its own, the text is what the brackets stand in.
+        self.is_bracketed = "text" not in columns.at or not self._has_highlights(sample)
+        self.id_fits = _names_sentences(columns, sample) or bool(collector.options.given("id"))
+        unread = (at for at in columns.others() if at != self.gold)
+        collector.pass_over("column", *(table.header[at] for at in unread))
+        if not self.id_fits:
+            collector.pass_over("row-numbering column", table.header[columns.at["id"]])
+
+    def _find_marks(self, sample: Sequence[Row]) -> None:
+        columns = self.columns
+        if "text" in columns.at and "marks" in columns.at:
+            return
+        if "marks" not in columns.at:
+            found = [
+                at
+                for at in columns.others()
+                if at != self.gold
+                and any(
+                    has_brackets_around(c[at], columns.cell("text", c) or None) for _, c in sample
+                )
+            ]
+            if len(found) > 1:
+                names = (columns.header[at] for at in found)
+                raise ambiguous("several columns have brackets", names, "--column marks=NAME")
+            if not found and "text" not in columns.at:
+                raise columns.missing("text", "the sentence with its brackets")
+            columns.at["marks"] = found[0] if found else columns.at.pop("text")
+        if sample and not any("[" in columns.cell("marks", cells) for _, cells in sample):
+            if columns.others():
+                raise columns.missing("marks", "the focus")
+            self.collector.remark("column", "of marks with no brackets in it")
+
+    def _has_highlights(self, sample: Sequence[Row]) -> bool:
+        pairs = [(self.columns.cell("marks", c), self.columns.cell("text", c)) for _, c in sample]
+        if any(has_brackets_around(cell, text) for cell, text in pairs):
+            return False
+        return any(
+            cell and spelling(cell) != spelling(text) and not means_not_answered(cell)
+            for cell, text in pairs
+        )
+
+    def filled_down(self, cells: list[str], above: list[str]) -> list[str]:
+        """What describes a sentence is often typed only in its first row, or in merged cells."""
+        at = self.columns.at
+        if above and self._continues(cells, above):
+            roles = ["id", "text", "question"]
+        elif above and not self.collector.known(self.columns.cell("id", cells)):
+            roles = ["question"]
+        else:
+            roles = []
+        for role in roles:
+            if role in at and not cells[at[role]]:
+                cells[at[role]] = above[at[role]]
+        return cells
+
+    def _continues(self, cells: Sequence[str], above: Sequence[str]) -> bool:
+        cell = self.columns.cell
+        for role in ("id", "text") if self.id_fits else ("text",):
+            if cell(role, cells):
+                return cell(role, cells) == cell(role, above)
+        marked = cell("marks", cells)
+        if "text" in self.columns.at or not marked or means_not_answered(marked):
+            return True
+        return _unbracketed(marked) == _unbracketed(cell("marks", above))
+
+    def says_not_answered(self, cells: Sequence[str]) -> bool:
+        flag = self.columns.cell("not_answered", cells)
+        status = "" if self.status is None else cells[self.status]
+        if any(map(means_not_answered, (flag, status, self.columns.cell("marks", cells)))):
+            return True
+        return flag.lower() == "x" or as_flag(flag or 0, '"not answered"')
+
+    def add(self, number: int, cells: Sequence[str]) -> bool:
+        """False if it is not known yet which sentence the row is about."""
+        name = self.columns.cell("annotator", cells)
+        try:
+            draft = self._sentence(cells)
+            if draft is None:
+                return False
+            marks = self._marks(cells, draft)
+            if self.gold is not None and cells[self.gold] and GOLD not in draft.layers:
+                self.collector.add(draft, GOLD, self._cell_marks(cells[self.gold], draft))
+            if marks is None:
+                self.collector.leave_out("row", "with an empty cell for the marks")
+            elif name:
+                time = _time(self.columns.cell("time", cells))
+                self.collector.add(draft, layer_named(name), marks, time)
+            elif any(marks):
+                raise InputError("there are marks, but no annotator")
+        except InputError as error:
+            who = f", annotator {quoted(name)}" if name else ""
+            raise InputError(f"row {number}{who}: {error}") from None
+        return True
+
+    def _sentence(self, cells: Sequence[str]) -> Draft | None:
+        cell = self.columns.cell
+        text, marked = cell("text", cells), cell("marks", cells)
+        if not text and self.is_bracketed and not means_not_answered(marked):
+            text = parse_brackets(marked)[0].strip()
+        id = cell("id", cells) if self.id_fits else ""
+        if not text:
+            return self.collector.known(id)
+        fields = self.columns.fields(cells)
+        fields.setdefault("group", cell("question_id", cells))
+        id = id or content_id(cell("question", cells), text)
+        tokens = None if self.collector.known(id) else token_list(cell("token", cells))
+        return self.collector.sentence(id, text, tokens, **fields)
+
+    def _marks(self, cells: Sequence[str], draft: Draft) -> Marks | None:
+        cell = self.columns.cell("marks", cells)
+        if self.says_not_answered(cells):
+            return NOT_ANSWERED
+        return self._cell_marks(cell, draft) if cell else None
+
+    def _cell_marks(self, cell: str, draft: Draft) -> Marks:
+        passage = draft.passage
+        if self.is_bracketed or means_not_answered(cell):
+            return bracket_marks(cell, passage)
+        pointed = pointed_at(structured(cell), passage.text)
+        return pointed_marks(pointed, passage, passage.text, self.collector)
+
+
+def _unbracketed(cell: str) -> str:
+    return spelling(cell.replace("[", "").replace("]", ""))
+
+
+def _names_sentences(columns: Columns, sample: Sequence[Row]) -> bool:
+    """False for a column that only numbers the rows, so that no sentence would have two votes."""
+    ids = {columns.cell("id", cells) for _, cells in sample}
+    if "id" not in columns.at or len(ids) < len(sample) or "" in ids:
+        return True
+    source = "text" if "text" in columns.at else "marks"
+    votes = {
+        (
+            columns.cell("question", c),
+            _unbracketed(columns.cell(source, c)),
+            columns.cell("annotator", c),
+        )
+        for _, c in sample
+    }
+    return len({vote[:2] for vote in votes}) == len(votes)
+
+
+def _time(cell: str) -> datetime | None:
+    """An ISO or a German date. With any other, the order of the rows decides."""
+    if not cell:
+        return None
+    iso = _GERMAN_DATE.sub(lambda date: f"{date[3]}-{date[2]:0>2}-{date[1]:0>2}", cell)
+    with suppress(ValueError):
+        time = datetime.fromisoformat(iso)
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return None

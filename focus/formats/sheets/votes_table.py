@@ -1,0 +1,154 @@
+"""Classification votes, with their gold labels and their features, as tables."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from focus._util.errors import InputError, counted, listed, quoted, warn
+from focus._util.files import AnyPath
+from focus.formats.sheets.tables import reading_table, write_table
+
+_TASK = ("task", "task id", "item", "item id")
+_WORKER = ("worker", "worker id", "annotator", "annotator id")
+_LABEL = ("label", "gold", "true label")
+_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–"}
+_TRUTH_VALUES = {"false": "0", "true": "1"}
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+# A comma before exactly three digits could as well part thousands.
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def read_votes(path: AnyPath) -> pd.DataFrame:
+    """`task`, `worker` and `label` as text. An empty label is missing: no vote."""
+    rows, notes = [], []
+    with reading_table(path, _TASK, _WORKER, _LABEL[0]) as table:
+        task, worker, label = table.column(*_TASK), table.column(*_WORKER), table.column("label")
+        for number, cells in table:
+            if cells[task] and cells[worker]:
+                rows.append((cells[task], cells[worker], cells[label]))
+            elif cells[label]:
+                raise InputError(f"row {number}: no {'worker' if cells[task] else 'task'} is named")
+            else:
+                notes.append(number)
+        uses = Counter(row[2] for row in rows if row[2])
+        if not uses:
+            raise InputError("there are no votes")
+    # The commonest spelling of a label stands for the others.
+    spellings = {_label_key(label): label for label in sorted(uses, key=lambda x: (uses[x], x))}
+    if respelt := sorted(uses.keys() - spellings.values()):
+        warn(f"read {listed(respelt)} as {listed(spellings[_label_key(x)] for x in respelt)}")
+    if notes:
+        warn(f"passed over {counted(len(notes), 'row')} with no vote: {listed(notes)}")
+    votes = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    votes["label"] = votes["label"].map({label: spellings[_label_key(label)] for label in uses})
+    return votes
+
+
+def read_labels(path: AnyPath, votes: pd.DataFrame) -> "pd.Series[Any]":
+    """Gold or known labels by task, spelt as the votes spell them."""
+    spellings = {_label_key(label): label for label in votes["label"].dropna().unique()}
+    labels: dict[str, str] = {}
+    with reading_table(path, _TASK, _LABEL) as table:
+        task, label = table.column(*_TASK), table.column(*_LABEL)
+        for number, cells in table:
+            if not cells[label]:
+                continue
+            if not cells[task]:
+                raise InputError(f"row {number}: no task is named")
+            spelt = spellings.setdefault(_label_key(cells[label]), cells[label])
+            if labels.setdefault(cells[task], spelt) != spelt:
+                raise InputError(
+                    f"row {number}: task {quoted(cells[task])} has the label {quoted(spelt)}, "
+                    f"but an earlier row gave it {quoted(labels[cells[task]])}"
+                )
+        if not labels:
+            raise InputError("there are no labels")
+        _check_tasks(labels, votes)
+    return pd.Series(labels, name="label")
+
+
+def read_features(path: AnyPath, votes: pd.DataFrame) -> pd.DataFrame:
+    """Numbers by task, with NaN for gaps. A column with no name, such as row numbers, is none."""
+    rows: dict[str, list[float]] = {}
+    with reading_table(path, _TASK) as table:
+        task = table.column(*_TASK)
+        columns = {at: name for at, name in enumerate(table.header) if name and at != task}
+        if not columns:
+            raise InputError(f"there is no column of features beside {quoted(table.header[task])}")
+        numbers = _Numbers()
+        for number, cells in table:
+            if not cells[task]:
+                raise InputError(f"row {number}: no task is named")
+            row = [numbers.read(cells[at], number, name) for at, name in columns.items()]
+            earlier = rows.setdefault(cells[task], row)
+            if earlier is not row and not np.array_equal(earlier, row, equal_nan=True):
+                raise InputError(
+                    f"row {number}: task {quoted(cells[task])} has other features above"
+                )
+        numbers.check_commas()
+        _check_tasks(rows, votes)
+    return pd.DataFrame(np.array(list(rows.values())), index=list(rows))
+
+
+def write_labels(path: AnyPath, rows: Iterable[tuple[str, str | None, float | None]]) -> None:
+    """`task,label,probability`, with task 2 before task 10."""
+    ordered = sorted(
+        rows, key=lambda row: (re.sub(r"\d+", lambda n: n[0].zfill(20), row[0]), row[0])
+    )
+    write_table(path, ("task", "label", "probability"), ordered)
+
+
+class _Numbers:
+    """Reads cells with a decimal point or comma, and refuses commas that could mean either."""
+
+    def __init__(self) -> None:
+        self._doubtful: str | None = None
+        self._has_decimal_comma = self._has_point = False
+
+    def read(self, cell: str, row: int, column: str) -> float:
+        text = cell.replace("−", "-")
+        if "," in text and not _THOUSANDS.fullmatch(text):
+            self._has_decimal_comma = True
+        elif "," in text:
+            self._doubtful = self._doubtful or f"row {row}, column {quoted(column)}: {cell}"
+        self._has_point = self._has_point or "." in text
+        try:
+            return float(text.replace(",", "."))
+        except ValueError:
+            if text.lower() in _TRUTH_VALUES:
+                return float(_TRUTH_VALUES[text.lower()])
+            if text.lower() in _GAPS:
+                return math.nan
+            raise InputError(
+                f"row {row}, column {quoted(column)}: {quoted(cell)} is not a plain number"
+            ) from None
+
+    def check_commas(self) -> None:
+        advice = "save the numbers with one decimal sign and no thousands separator"
+        if self._has_point and self._has_decimal_comma:
+            raise InputError(f"some numbers have a comma and some a point; {advice}")
+        if self._doubtful and not self._has_decimal_comma:
+            raise InputError(f"{self._doubtful} could have a decimal comma or not; {advice}")
+
+
+def _label_key(label: str) -> str:
+    """What 1, 1.0 and TRUE have in common, or "Yes." and "yes". Single letters keep their case."""
+    if whole := _WHOLE_NUMBER.fullmatch(label):
+        return whole[1]
+    folded = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+    return _TRUTH_VALUES.get(folded, folded) if len(folded) > 1 else label
+
+
+def _check_tasks(tasks: Iterable[str], votes: pd.DataFrame) -> None:
+    named, voted = list(tasks), votes["task"].unique()
+    if set(named).isdisjoint(voted):
+        raise InputError(
+            f"none of these tasks has a vote: this file has {listed(named, most=3) or 'none'}, "
+            f"and the votes have {listed(voted, most=3)}"
+        )

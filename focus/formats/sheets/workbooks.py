@@ -1,0 +1,129 @@
+"""Excel workbooks, as rows of text. `tables` is the way in and out."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+
+from focus._util.errors import InputError, located, quoted
+from focus._util.files import AnyPath, check_size, writing_bytes
+from focus._util.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_SHEET_ROWS
+
+_MAX_CELL_CHARACTERS = 32_767
+# XML cannot hold these, so Excel spells them out.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_SPELLED_CONTROL = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+
+
+@contextmanager
+def reading_sheets(path: Path) -> Iterator[dict[str, Iterator[list[str]]]]:
+    """Each sheet's rows, by the sheet's name. Errors name the file."""
+    with located(path), ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="openpyxl")
+        with _as_input_error():
+            stream = stack.enter_context(path.open("rb"))
+            parts = zipfile.ZipFile(stream).infolist()
+            check_size(sum(part.file_size for part in parts), path.stat().st_size)
+            book = openpyxl.load_workbook(stream, read_only=True, keep_links=False)
+        yield {sheet.title: _rows(sheet, stream) for sheet in book.worksheets}
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}") from None
+    except Exception as error:  # openpyxl has no error of its own for a damaged file
+        raise InputError(
+            f"this is not a readable Excel workbook ({quoted(str(error))}); save it again as .xlsx"
+        ) from None
+
+
+def _rows(sheet: Any, stream: IO[bytes]) -> Iterator[list[str]]:
+    results = enumerate(_formula_results(sheet.title, stream), 1)
+    cells = 0
+    with _as_input_error():
+        # Some programs state a wrong size, which would cut the sheet short.
+        sheet.reset_dimensions()
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            cells += len(row)
+            if number > MAX_SHEET_ROWS or cells > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"sheet {quoted(sheet.title)} is larger than the limit of "
+                    f"{MAX_SHEET_ROWS:,} rows and {MAX_SHEET_CELLS:,} cells"
+                )
+            if any(cell.data_type == "f" for cell in row):
+                computed = next(values for at, values in results if at == number)
+                row = [_result(*pair) for pair in zip(row, computed, strict=True)]
+            yield ["" if cell.value is None else _text(cell) for cell in row]
+
+
+def _formula_results(title: str, stream: IO[bytes]) -> Iterator[Any]:
+    """A second pass over the sheet, which starts only if it has a formula."""
+    book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+    sheet: Any = book[title]
+    sheet.reset_dimensions()
+    yield from sheet.iter_rows()
+
+
+def _result(typed: Any, computed: Any) -> Any:
+    """A formula with no result is text that was taken for a formula."""
+    failed = computed.data_type == "e" or (computed.value is None and computed.data_type != "str")
+    return typed if failed else computed
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, str):
+        return _SPELLED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        # The format 000 shows 7 as 007.
+        digits = cell.number_format if cell.has_style else ""
+        return str(int(value)).zfill(0 if digits.strip("0") else len(digits))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def write_sheet(path: AnyPath, rows: Iterable[Sequence[object]]) -> None:
+    """One sheet, whose first row stays in view."""
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Table")
+    sheet.freeze_panes = "A2"
+    try:
+        for number, row in enumerate(rows, 1):
+            with located(f"{path}: row {number}"):
+                if number > MAX_SHEET_ROWS or len(row) > MAX_COLUMNS:
+                    raise InputError("more rows or columns than Excel holds; write .csv instead")
+                sheet.append([_cell(sheet, value) for value in row])
+    finally:
+        sheet.close()
+    with writing_bytes(path) as stream:
+        book.save(stream)
+
+
+def _cell(sheet: Any, value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = _CONTROL.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+    if len(text) > _MAX_CELL_CHARACTERS:
+        raise InputError("a text is longer than Excel holds in a cell; write .csv instead")
+    if not text.startswith(("=", "+", "-", "@", "#")):
+        return text or None
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"
+    cell.quotePrefix = True  # stays text when someone edits the cell
+    return cell

@@ -1,0 +1,1 @@
+"""Annotation tools' own files: brat, WebAnno, CoNLL and spaCy's DocBin."""

@@ -1,0 +1,237 @@
+"""Documents as brat and INCEpTION hold them: questions and their answers, with labelled spans."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+from focus._util.errors import located
+from focus.data.corpus import NOT_ANSWERED
+from focus.formats.collector import Collector, Draft
+from focus.formats.labels import (
+    as_question_form,
+    focus_labels,
+    is_question_form,
+    means_focus,
+    means_not_answered,
+    named_labels,
+)
+from focus.formats.sheets.tables import column_key
+from focus.formats.values import question_id
+from focus.text.questions import question_form
+from focus.text.tokens import Span
+
+_NUMBERED = r"[ ]?\d{0,6}[ ]?:\s*"
+QUESTION = re.compile(rf"(?:Q|F|Question|Frage){_NUMBERED}", re.IGNORECASE)
+_READING = re.compile(rf"(?:Text|Reading|Lesetext){_NUMBERED}", re.IGNORECASE)
+_ANSWER = re.compile(
+    rf"(?:[TSL]?A|Answer|Antwort|Target(?: answer)?|Student(?: answer)?){_NUMBERED}", re.IGNORECASE
+)
+_ON_QUESTIONS = {"question", "frage", "questionform", "frageform"}
+_ANSWER_TYPE = {"answertype", "antworttyp"}
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+
+
+@dataclass(slots=True)
+class Mention:
+    label: str
+    spans: list[Span]
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Unit:
+    """A line or a sentence of a document."""
+
+    start: int
+    end: int
+    tokens: list[Span] | None = None
+    id: str | None = None
+    mentions: list[Mention] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Document:
+    """One annotator's copy."""
+
+    name: str
+    place: str
+    # None where nobody has marked it.
+    layer: str | None
+    text: str
+    units: list[Unit]
+    # For a document that we wrote: its one sentence, as arguments of `Collector.sentence`.
+    described: dict[str, Any] | None = None
+
+    def attach(self, mentions: Sequence[Mention]) -> None:
+        starts, ends = [unit.start for unit in self.units], [unit.end for unit in self.units]
+        for mention in mentions:
+            for start, end in mention.spans:
+                for unit in self.units[bisect_right(ends, start) : bisect_left(starts, end)]:
+                    part = [(max(start, unit.start), min(end, unit.end))]
+                    unit.mentions.append(Mention(mention.label, part, mention.attributes))
+
+    def text_of(self, unit: Unit) -> str:
+        return self.text[unit.start : unit.end]
+
+
+def lines_of(text: str) -> list[Unit]:
+    return [Unit(*match.span()) for match in _LINE.finditer(text)]
+
+
+def collect_list(text: str, collector: Collector) -> None:
+    """Plain text with "Q:" before each question and an answer on each other line."""
+    collect_documents([Document("", "", None, text, lines_of(text))], collector)
+
+
+def collect_documents(documents: Sequence[Document], collector: Collector) -> None:
+    copies: dict[str, list[Document]] = {}
+    for document in documents:
+        copies.setdefault(document.name, []).append(document)
+    found = {
+        mention.label
+        for document in documents
+        for unit in document.units
+        for mention in unit.mentions
+        if not _is_on_question(mention, document.text_of(unit)) and not _is_about_answer(mention)
+    }
+    labels = (
+        named_labels(found, collector.options)
+        or set(filter(means_focus, found))
+        or focus_labels(found, collector.options)
+    )
+    collector.pass_over("label", *(found - labels))
+    for same in copies.values():
+        questions = _questions(same, labels)
+        for document in same:
+            with located(document.place) if len(documents) > 1 else nullcontext():
+                _collect(document, questions, labels, collector, is_alone=len(copies) == 1)
+
+
+def is_scheme_label(label: str) -> bool:
+    key = column_key(label)
+    return means_focus(label) or means_not_answered(label) or key in _ON_QUESTIONS | _ANSWER_TYPE
+
+
+def _is_on_question(mention: Mention, line: str) -> bool:
+    if column_key(mention.label) in _ON_QUESTIONS:
+        return True
+    return is_question_form(mention.label) and ("?" in line or bool(QUESTION.match(line)))
+
+
+def _is_about_answer(mention: Mention) -> bool:
+    return means_not_answered(mention.label) or column_key(mention.label) in _ANSWER_TYPE
+
+
+def _questions(copies: Sequence[Document], labels: set[str]) -> set[int]:
+    """The units that are questions: by a label or a prefix, or else by how they read."""
+    first = copies[0]
+    if first.described is not None:
+        return set(range(len(first.units) - 1))
+    declared, marked = set(), set()
+    for document in copies:
+        for index, unit in enumerate(document.units):
+            line = document.text_of(unit)
+            if QUESTION.match(line) or any(_is_on_question(m, line) for m in unit.mentions):
+                declared.add(index)
+            if any(m.label in labels or _is_about_answer(m) for m in unit.mentions):
+                marked.add(index)
+    lines = [first.text_of(unit) for unit in first.units]
+    if any(map(QUESTION.match, lines)):
+        return declared
+    asking = {i for i, line in enumerate(lines[:-1]) if line.endswith("?") and i not in marked}
+    if not declared and 0 not in asking:
+        return set()
+    questions = set(declared)
+    for index in sorted(asking):
+        # An unsure learner's "In Köln?" is short and has no question word, or follows the question.
+        line = lines[index]
+        is_full = len(line.split()) > 3 or question_form(line) not in (
+            "yes_no",
+            "alternative",
+            "other",
+        )
+        if index == 0 or (is_full and index - 1 not in questions):
+            questions.add(index)
+    return questions
+
+
+def _collect(
+    document: Document,
+    questions: set[int],
+    labels: set[str],
+    collector: Collector,
+    *,
+    is_alone: bool,
+) -> None:
+    answers = list(_answers(document, questions))
+    for count, (unit, fields, forms) in enumerate(answers, 1):
+        start = unit.start
+        if document.described is not None:
+            draft = collector.sentence(**document.described)
+            start += 3 * (bool(questions) and document.text.startswith("A: ", start))
+        else:
+            if questions and (prefix := _ANSWER.match(document.text, start, unit.end)):
+                start = prefix.end()
+            if start == unit.end:
+                collector.leave_out("empty answer")
+                continue
+            tokens = [document.text[a:b] for a, b in unit.tokens or () if a >= start]
+            id = unit.id or (document.name if len(answers) == 1 else f"{document.name}/{count}")
+            text = document.text[start : unit.end]
+            # One group for everything would leave nothing to split or resample.
+            asked = question_id(fields["question"]) if fields.get("question") else None
+            group = asked if is_alone else document.name
+            draft = collector.sentence(id.lstrip("/") or "1", text, tokens, group=group, **fields)
+        draft.opinions += [("question_form", form) for form in forms]
+        if document.layer is not None:
+            _add_marks(document, unit, start, draft, labels, collector)
+
+
+def _answers(
+    document: Document, questions: set[int]
+) -> Iterator[tuple[Unit, dict[str, str], list[str]]]:
+    """Each answer with the question above it, and the forms that the question was given."""
+    fields: dict[str, str] = {}
+    forms: list[str] = []
+    for index, unit in enumerate(document.units):
+        line = document.text_of(unit)
+        if index in questions:
+            prefix = QUESTION.match(line)
+            fields = fields | {"question": line[prefix.end() if prefix else 0 :]}
+            said = (_form(m) for m in unit.mentions if _is_on_question(m, line))
+            forms = [form for form in said if form]
+        elif questions and document.described is None and (prefix := _READING.match(line)):
+            fields = fields | {"reading": line[prefix.end() :]}
+        else:
+            yield unit, fields, forms
+
+
+def _form(mention: Mention) -> str | None:
+    said = [value or key for key, value in mention.attributes.items()]
+    if is_question_form(mention.label):
+        said.append(mention.label)
+    known = [form for form in said if is_question_form(form)]
+    return next(filter(None, map(as_question_form, known or said)), None)
+
+
+def _add_marks(
+    document: Document, unit: Unit, start: int, draft: Draft, labels: set[str], collector: Collector
+) -> None:
+    spans = []
+    unanswered = False
+    for mention in unit.mentions:
+        said = [mention.label, *(value or key for key, value in mention.attributes.items())]
+        unanswered |= any(map(means_not_answered, said))
+        if mention.label in labels:
+            spans += [(max(a - start, 0), b - start) for a, b in mention.spans if b > start]
+        if mention.label in labels or _is_about_answer(mention):
+            draft.opinions += [
+                ("answer_type", value)
+                for key, value in mention.attributes.items()
+                if value and column_key(key) in {*_ANSWER_TYPE, "type", "value"}
+            ]
+    marks = draft.passage.marks(spans, document.text[start : unit.end])
+    collector.add(draft, str(document.layer), NOT_ANSWERED if unanswered else marks)

@@ -1,1 +1,0 @@
-"""Tokens, their alignment with spans, and question forms."""

@@ -1,0 +1,132 @@
+"""What test items teach about the experts: a correction to the model's log odds."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from focus._util.arrays import Bools, Floats, Ints, run_sums
+from focus.data.votes import Votes
+from focus.models.calibrated.evidence import Evidence
+from focus.models.feature_prior import sum_elsewhere
+from focus.models.linear import fit_logistic, logit, sigmoid
+from focus.models.token_features import TokenFeatures
+
+# One correction is fitted for each of these numbers of votes, and interpolated in between.
+_VOTE_COUNTS = (0, 1, 2, 3, 5, 8, 13, 21)
+_SUBSAMPLES = 4
+# The prior on each coefficient is normal around "no correction", with this deviation.
+_COEFFICIENT_DEVIATION = 0.2
+_HABIT_FEATURES = ("word", "shape")
+_HABIT_STRENGTH = 2.0
+# With this many test items, half of the move to the threshold that is best for F1 is made.
+_HALF_TRUSTED_TESTS = 25
+_FEW_VOTES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    coefficients: Floats  # by [vote count, input]
+    habits: Floats  # by [feature, token]
+
+    def log_odds(self, evidence: Evidence) -> Floats:
+        log_odds = evidence.hedged_log_odds
+        counts = np.arange(evidence.votes.max(initial=0) + 1)
+        inputs = _inputs(evidence, log_odds, self.habits)
+        for values, coefficients in zip(inputs, self.coefficients.T, strict=True):
+            by_count = np.interp(counts, _VOTE_COUNTS[: len(coefficients)], coefficients)
+            log_odds = log_odds + by_count[evidence.votes] * values
+        return log_odds
+
+
+def expert_habits(features: TokenFeatures, focus: Floats, gold: Bools, tested: Bools) -> Floats:
+    """Per token, how much more than the crowd the experts mark its like in other test items."""
+    surprise, information = (gold - focus) * tested, focus * (1 - focus) * tested
+    return np.array(
+        [
+            sum_elsewhere(features, name, surprise)
+            / (sum_elsewhere(features, name, information) + _HABIT_STRENGTH)
+            for name in _HABIT_FEATURES
+        ]
+    )
+
+
+def fit_corrections(
+    votes: Votes, gold: Bools, habits: Floats, evidence_from: Callable[[Bools], Evidence]
+) -> Floats:
+    """Coefficients by [vote count, input], from test items with their votes thinned to each count.
+
+    All arguments cover the test items alone. `evidence_from` takes which votes to keep.
+    """
+    everything = evidence_from(np.ones(len(votes), dtype=bool))
+    inflation = _design_effect(gold - sigmoid(everything.hedged_log_odds), votes)
+    corrections = []
+    for count in _VOTE_COUNTS:
+        samples = [evidence_from(keep) for keep in _subsamples(votes, count)]
+        log_odds = [sample.hedged_log_odds for sample in samples]
+        inputs = [_inputs(*pair, habits) for pair in zip(samples, log_odds, strict=True)]
+        corrections.append(
+            fit_logistic(
+                np.hstack(inputs),
+                np.tile(gold, len(samples)).astype(float),
+                offset=np.concatenate(log_odds),
+                penalty=len(samples) * inflation / _COEFFICIENT_DEVIATION**2,
+            )
+        )
+        if count >= votes.per_sentence.max():
+            break
+    return np.array(corrections)
+
+
+def decision_threshold(focus: Floats, votes: Ints, tests: int) -> float:
+    """The probability above which a token is labelled focus.
+
+    Expected F1 is highest at half of its own maximum. That holds for calibrated probabilities
+    only, so the threshold leaves one half only as far as test items vouch for them, or as tokens
+    have so few `votes` that much of the focus never reaches one half.
+    """
+    if not len(focus):
+        return 0.5
+    found = np.cumsum(np.sort(focus)[::-1])
+    best_f1 = (2 * found / (np.arange(1, len(found) + 1) + found[-1])).max()
+    trust = max(tests / (tests + _HALF_TRUSTED_TESTS), float((votes <= _FEW_VOTES).mean()))
+    # A corpus with next to no focus must not be given some for F1's sake.
+    return round(float(0.5 - trust * (1 - max(best_f1, 0.5)) / 2), 3)
+
+
+def _inputs(evidence: Evidence, log_odds: Floats, habits: Floats) -> Floats:
+    """The rows that a correction is made of, scaled to be of like size."""
+    starts, lengths = evidence.token_starts, np.diff(evidence.token_starts)
+    to_previous, to_next = np.roll(log_odds, 1) - log_odds, np.roll(log_odds, -1) - log_odds
+    to_previous[starts[:-1]] = to_next[starts[1:] - 1] = 0
+    sentence_share = run_sums(sigmoid(log_odds), starts) / lengths
+    return np.vstack(
+        [
+            np.full(len(log_odds), 2.0),
+            log_odds / 2,
+            evidence.discounted_ratio,
+            evidence.plain_vote,
+            evidence.prior,
+            to_previous,
+            to_next,
+            np.repeat(logit(0.02 + 0.96 * sentence_share) - logit(evidence.share), lengths),
+            2 * habits,
+        ]
+    )
+
+
+def _subsamples(votes: Votes, count: int) -> Iterator[Bools]:
+    """Evenly spaced windows over each sentence's votes, which need no chance and no row order."""
+    available = votes.per_sentence[votes.sentence]
+    rank = np.arange(len(votes)) - np.searchsorted(votes.sentence, votes.sentence)
+    windows = _SUBSAMPLES if 0 < count < votes.per_sentence.max() else 1
+    for window in range(windows):
+        # The length only varies the start, so that the first name is not always in a window.
+        start = votes.vote_lengths + window * available // windows
+        yield (rank - start) % available < count
+
+
+def _design_effect(errors: Floats, votes: Votes) -> float:
+    """How many tokens are worth one independent token, since errors come in whole phrases."""
+    by_sentence = run_sums(errors, votes.token_starts)
+    return max(1.0, float((by_sentence @ by_sentence + 1) / (errors @ errors + 1)))

@@ -1,0 +1,93 @@
+"""What the votes say about the crowd: rates, the share of focus, correlation and the prior."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from focus._util.arrays import Bools, Floats
+from focus.data.votes import Votes
+from focus.models.calibrated.correlation import visible_correlation
+from focus.models.calibrated.evidence import Evidence
+from focus.models.calibrated.rates import USUAL_HIT_RATE, Marks, Rates
+from focus.models.feature_prior import FeaturePrior, focus_share
+from focus.models.token_features import TokenFeatures
+
+# Rates first settle as if annotators were independent. Slow convergence looks like correlation,
+# and a discount for it would slow convergence further.
+_INDEPENDENT_ITERATIONS = 20
+# The prior learns from labels that it helped to make, so its rounds are few and fixed.
+_ROUNDS = 2
+_ROUND_ITERATIONS = 5
+_SETTLED = 0.003
+# Milder than the final discount, under which the rates of rare classes erode with each iteration.
+_FITTING_FACTOR = 1.5
+# A token with one vote counts for this much against one with several, in how far rates are usual.
+_LONE_WEIGHT = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    rates: Rates
+    share: float
+    correlation: float  # as used while fitting
+    prior: Floats  # per token: log odds beyond the share's
+
+    def evidence(self, marks: Marks) -> Evidence:
+        matrices = self.rates.of(marks.votes.annotators).matrices[..., marks.votes.annotator]
+        return Evidence.of(marks, matrices, self.share, self.prior, self.correlation)
+
+
+class Reference:
+    """What annotators are judged against: gold on test items, and elsewhere the posterior.
+
+    Every vote is judged. Where only doubtful sentences got more votes, leaving out the others
+    would make all marks look like false alarms. But a lone vote makes its own label, so as far as
+    the corpus has nothing else, it is taken to be right as often as votes usually are.
+    """
+
+    def __init__(self, votes: Votes, gold: Bools, tested: Bools) -> None:
+        self.teaches = (votes.per_token > 0) | tested
+        lone = (votes.per_token == 1) & ~tested
+        marked = focus_share(votes.focus_counts[lone].astype(float))
+        missed = min((1 - USUAL_HIT_RATE) * marked / (1 - marked), 0.5)
+        doubt = _LONE_WEIGHT * lone.sum()
+        doubt /= max(doubt + (self.teaches & ~lone).sum(), _LONE_WEIGHT)
+        self._fixed = np.where(tested, gold, np.where(votes.focus_counts, USUAL_HIT_RATE, missed))
+        self._weight = np.where(tested, 1, lone * doubt)
+
+    def __call__(self, focus: Floats) -> Floats:
+        return np.asarray(focus + self._weight * (self._fixed - focus))
+
+
+def fit_crowd(
+    marks: Marks, features: TokenFeatures, reference: Reference, prior: Floats | None
+) -> tuple[Crowd, Floats]:
+    """Expectation-maximisation. Gives the crowd and the labels that it was judged against.
+
+    An earlier fit's `prior` takes the place of the first round's.
+    """
+    votes = marks.votes
+    focus = reference(votes.focus_counts / np.maximum(votes.per_token, 1))
+    rates = Rates.from_tally(marks.tally(focus), votes)
+    crowd = Crowd(rates, 0.5, 0.0, np.zeros(len(focus)))
+    crowd, focus = _settle(crowd, focus, marks, reference, _INDEPENDENT_ITERATIONS)
+    regression = FeaturePrior(features, reference.teaches)
+    for round_number in range(_ROUNDS):
+        if prior is None or round_number:
+            prior = regression.fit_predict(focus, crowd.share)
+        correlation = _FITTING_FACTOR * visible_correlation(marks, crowd.rates, focus)
+        crowd = replace(crowd, prior=prior, correlation=correlation)
+        crowd, focus = _settle(crowd, focus, marks, reference, _ROUND_ITERATIONS)
+    return replace(crowd, rates=Rates.from_tally(marks.tally(focus), votes)), focus
+
+
+def _settle(
+    crowd: Crowd, focus: Floats, marks: Marks, reference: Reference, iterations: int
+) -> tuple[Crowd, Floats]:
+    for _ in range(iterations):
+        rates = Rates.from_tally(marks.tally(focus), marks.votes)
+        crowd = replace(crowd, rates=rates, share=focus_share(focus[reference.teaches]))
+        previous, focus = focus, reference(crowd.evidence(marks).focus)
+        if np.abs(focus - previous) @ reference.teaches <= _SETTLED * (focus @ reference.teaches):
+            break
+    return crowd, focus

@@ -1,0 +1,121 @@
+"""Hit and false-alarm rates, and what a vote says about a token in their light."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from focus._util.arrays import Floats, Ints, run_sums
+from focus.data.votes import Votes
+
+# How many tokens the wider rate is worth when a narrower one is blended with it.
+_CROWD_STRENGTH = 20.0
+_ANNOTATOR_STRENGTH = 10.0
+_DOCUMENT_STRENGTH = 30.0
+# Before any vote is judged: this hit rate, and this share of all marks as false alarms.
+USUAL_HIT_RATE = 0.7
+_USUAL_FALSE_SHARE = 0.4
+_USUAL_MARK_SHARE = 0.25
+
+
+class Marks:
+    """Votes as a sparse matrix of their marks, so that a pass costs only the marked tokens."""
+
+    def __init__(self, votes: Votes) -> None:
+        self.votes = votes
+        marked = np.flatnonzero(votes.marked)
+        self._matrix = sparse.csr_array(
+            (np.ones(len(marked)), votes.token[marked], np.searchsorted(marked, votes.vote_starts)),
+            shape=(len(votes), votes.token_starts[-1]),
+        )
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Per vote: how many tokens it marks."""
+        return np.diff(self._matrix.indptr)
+
+    def tally(self, focus: Floats) -> Floats:
+        """Expected tokens, given each one's chance of focus, by [class, mark, vote]."""
+        hits = self._matrix @ focus
+        misses = run_sums(focus, self.votes.token_starts)[self.votes.sentence] - hits
+        unmarked = self.votes.vote_lengths - self.sizes
+        return np.maximum([[unmarked - misses, self.sizes - hits], [misses, hits]], 0.0)
+
+    def total(self, values: Floats) -> Floats:
+        """Per token, the sum over its votes of a value given by [mark, vote]."""
+        lengths = self.votes.sentence_lengths
+        if_unmarked = np.bincount(self.votes.sentence, values[0], minlength=len(lengths))
+        return np.asarray(np.repeat(if_unmarked, lengths) + (values[1] - values[0]) @ self._matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Rates:
+    """How often each annotator marks a focus token (hit) and a background token (false alarm)."""
+
+    annotators: tuple[str, ...]
+    counts: Floats  # tokens by [class, mark, annotator]; class and mark 1 are focus
+    crowd: Floats  # the shared matrix, by [class, mark]
+
+    @classmethod
+    def from_tally(cls, tally: Floats, votes: Votes) -> "Rates":
+        counts = sum_by(votes.annotator, tally, len(votes.annotators))
+        mark_share = (votes.marked.sum() + _USUAL_MARK_SHARE) / (len(votes.marked) + 1)
+        usual = np.array([_USUAL_FALSE_SHARE * mark_share, USUAL_HIT_RATE])
+        usual_matrix = np.column_stack([1 - usual, usual])
+        crowd = _blend(counts.sum(axis=2), usual_matrix, _CROWD_STRENGTH)
+        return cls(votes.annotators, counts, crowd)
+
+    def of(self, annotators: tuple[str, ...]) -> "Rates":
+        """The rates in the order of these names. Whoever is new gets the crowd's."""
+        if annotators == self.annotators:
+            return self
+        position = {name: index for index, name in enumerate(self.annotators)}
+        counts = np.pad(self.counts, ((0, 0), (0, 0), (0, 1)))
+        chosen = [position.get(name, -1) for name in annotators]
+        return replace(self, annotators=annotators, counts=counts[..., chosen])
+
+    @cached_property
+    def matrices(self) -> Floats:
+        """Each annotator's matrix blended with the crowd's (Eq. 8), by [class, mark, annotator]."""
+        return _blend(self.counts, self.crowd[..., None], _ANNOTATOR_STRENGTH)
+
+    @property
+    def hit(self) -> Floats:
+        return self.matrices[1, 1, :]
+
+    @property
+    def false_alarm(self) -> Floats:
+        return self.matrices[0, 1, :]
+
+    def without(self, tally: Floats, annotator: Ints) -> Floats:
+        """Per vote, its annotator's matrix as it would be had that vote not been judged."""
+        others = np.maximum(self.counts[..., annotator] - tally, 0)
+        return _blend(others, self.crowd[..., None], _ANNOTATOR_STRENGTH)
+
+
+def in_document(matrices: Floats, document_tally: Floats) -> Floats:
+    """Matrices moved towards how the annotator did in one document: attention comes and goes."""
+    return _blend(document_tally, matrices, _DOCUMENT_STRENGTH)
+
+
+def document_tally(tally: Floats, votes: Votes, document: Ints) -> Floats:
+    """Per vote, the sum of `tally` over its annotator's votes in its sentence's document."""
+    pair = document[votes.sentence] * len(votes.annotators) + votes.annotator
+    pairs, index = np.unique(pair, return_inverse=True)
+    return sum_by(index, tally, len(pairs))[..., index]
+
+
+def log_ratios(matrices: Floats) -> Floats:
+    """log P(mark | focus) / P(mark | background), by [mark, ...]."""
+    return np.asarray(np.log(matrices[1] / matrices[0]))
+
+
+def sum_by(index: Ints, tally: Floats, size: int) -> Floats:
+    sums = [[np.bincount(index, cell, minlength=size) for cell in row] for row in tally]
+    return np.array(sums, dtype=np.float64)
+
+
+def _blend(counts: Floats, centre: Floats, strength: float) -> Floats:
+    """The mean under a Dirichlet prior: n / (n + strength) of one's own, the rest the centre's."""
+    return np.asarray((counts + strength * centre) / (counts.sum(axis=1, keepdims=True) + strength))

@@ -1,0 +1,1 @@
+"""Expectation-maximisation over confusion matrices, shared by Dawid-Skene and WBM."""

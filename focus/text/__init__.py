@@ -1,0 +1,1 @@
+"""Tokens and offsets, question forms, analysed texts, and which words a question has given."""

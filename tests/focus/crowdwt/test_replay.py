@@ -1,0 +1,110 @@
+import pytest
+from msgspec.structs import replace
+
+import focus
+from focus import Corpus, InputError, Rules, replay_strategies
+from focus.crowdwt.replay.replayer import Market, Replayer
+from focus.crowdwt.routing import STRATEGIES
+from focus.models.token_features import token_features
+from focus.report.page import render_page
+from focus.report.replay import replay_sections
+from tests.focus.crowdwt.routing.helpers import EXPERTS, started
+
+pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
+
+
+def purchases(corpus, strategy, sitting):
+    market = Market(batch=100, sitting=sitting)
+    replayer = Replayer(corpus, Rules(strategy=strategy), market, token_features(corpus))
+    replayer.buy_up_to(400)
+    return replayer.bought
+
+
+def inverted(sentence, marks):
+    return [1 - mark for mark in sentence.per_token(marks)]
+
+
+def falsified(corpus, is_kept):
+    """Outside test items, all gold and all other votes say the opposite."""
+    return Corpus(
+        s
+        if s.test
+        else replace(
+            s,
+            gold=inverted(s, s.gold),
+            adjudicated=inverted(s, s.gold),
+            marks={a: m if is_kept((s.id, a)) else inverted(s, m) for a, m in s.marks.items()},
+        )
+        for s in corpus
+    )
+
+
+@pytest.mark.parametrize("sitting", [None, 10])
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_strategy_sees_only_what_it_bought_and_the_test_items(crowd, strategy, sitting):
+    bought = purchases(crowd, strategy, sitting)
+    assert len(set(bought)) == 400
+    assert purchases(falsified(crowd, set(bought).__contains__), strategy, sitting) == bought
+
+
+def test_what_it_bought_does_steer_it(crowd):
+    first = set((bought := purchases(crowd, "crowdwt", None))[::2])
+    assert purchases(falsified(crowd, first.__contains__), "crowdwt", None) != bought
+
+
+def test_assign_looks_at_no_gold_but_the_test_items(crowd):
+    corpus = started(crowd, EXPERTS[:1])
+    other_gold = Corpus(s if s.test else replace(s, gold=inverted(s, s.gold)) for s in corpus)
+    assert focus.assign(corpus, 100).asks == focus.assign(other_gold, 100).asks
+
+
+@pytest.fixture(scope="module")
+def replay(crowd):
+    prices = dict.fromkeys(EXPERTS, 1.5)
+    return replay_strategies(
+        crowd, strategies=["crowdwt"], budgets=[1, 2], repeats=2, prices=prices
+    )
+
+
+def test_routing_beats_random_votes(replay):
+    curves = replay.curve("crowdwt"), replay.curve("random"), replay.curve("random", "vote")
+    routed, calibrated, majority = (curve.points[1].f1 for curve in curves)
+    assert routed > calibrated > majority
+
+
+def test_savings_count_the_votes_on_test_items(replay):
+    curve, full = replay.curve("crowdwt"), replay.all_votes["vote"]
+    assert [point.votes_with_tests for point in curve.points] == [3.5, 4.5]
+    assert (full.votes_with_tests, full.price) == (12.5, 200 * 11)
+    assert curve.votes_saved == pytest.approx(1 - (160 * curve.enough.budget + 400) / 2000)
+
+
+def test_the_page_plots_price_where_prices_differ(replay):
+    page = render_page("Replay", replay_sections(replay))
+    assert page.count("<svg") == 2
+    assert f"saves {replay.curve('crowdwt').votes_saved:.0%} of the votes" in page
+
+
+def test_assign_and_consensus_in_rounds_give_what_replay_reports(crowd):
+    corpus, recorded = started(crowd), [(s.id, name) for s in crowd for name in s.marks]
+    for _ in range(4):
+        asked = {ask[:2] for ask in focus.assign(corpus, 80, available=recorded).asks}
+        corpus = Corpus(
+            replace(s, marks=s.marks | {a: m for a, m in full.marks.items() if (s.id, a) in asked})
+            for s, full in zip(corpus, crowd, strict=True)
+        )
+    by_hand = focus.evaluate(focus.find_consensus(corpus, method="calibrated")).to_dict()["f1"]
+    replayed = replay_strategies(crowd, strategies=["crowdwt"], budgets=[2], repeats=1)
+    assert replayed.curve("crowdwt").points[0].f1 == pytest.approx(by_hand)
+
+
+def test_without_gold_the_majority_of_all_votes_stands_in(crowd):
+    corpus = Corpus(replace(s, gold=None, test=False) for s in crowd)
+    replay = replay_strategies(corpus, strategies=[], budgets=[3], repeats=1)
+    assert (replay.scored_against, replay.all_votes["vote"].f1) == ("majority", 1)
+    assert "no gold" in render_page("Replay", replay_sections(replay))
+
+
+def test_nothing_to_replay(crowd):
+    with pytest.raises(InputError, match="no votes to replay"):
+        replay_strategies(started(crowd))
