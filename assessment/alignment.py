@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assessment.analysis import Text, Triple
-from assessment.links import Candidates, Kind
+from assessment.links import Candidates
 from focus._util.arrays import Bools, Floats
+from focus.text.analysis import Text, Triple
+from focus.text.givenness import Kind
 
 
 @dataclass(frozen=True, eq=False)

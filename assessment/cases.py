@@ -8,13 +8,14 @@ from functools import cache
 import numpy as np
 
 from assessment.alignment import View
-from assessment.analysis import Text, analyse
 from assessment.choices import Filter
-from assessment.links import Kind, Senses, find_candidates, is_given
+from assessment.links import Senses, find_candidates
 from focus._util.arrays import Bools
 from focus._util.errors import InputError, counted, located, quoted
 from focus.data.answers import Answer
 from focus.models.model_file import pipeline_language
+from focus.text.analysis import Text, analyse
+from focus.text.givenness import Kind, is_given
 from focus.text.pipelines import language_code
 from focus.text.questions import question_form
 from focus.text.tokens import composed

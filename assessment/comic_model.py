@@ -6,10 +6,11 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from assessment.choices import Unseen
-from assessment.logistic import Scaler, fit_calibration, log_odds, tempered
+from assessment.logistic import SCALE_FLOOR, fit_calibration, log_odds, tempered
 from assessment.sample import Sample
 from focus._util.arrays import Floats
 from focus.models.model_file import require
+from focus.models.scaling import Scaler, fit_scaler
 
 _DISTANCES_AT_ONCE = 2**22
 _CALIBRATING_PER_FOLD = 2_000
@@ -30,7 +31,7 @@ class ComicModel(msgspec.Struct, frozen=True, tag="comic"):
 
     @classmethod
     def fit(cls, sample: Sample, seed: int) -> "ComicModel":
-        scaler = Scaler.fit(sample.features)
+        scaler = fit_scaler(sample.features, floor=SCALE_FLOOR)
         inputs, correct = scaler(sample.features), sample.correct.astype(float)
 
         def calibration(unseen: Unseen) -> Floats:

@@ -5,11 +5,12 @@ import numpy as np
 from scipy.special import expit
 
 from assessment.choices import Unseen
-from assessment.logistic import Scaler, fit_calibration, fit_with_prior, log_odds, tempered
+from assessment.logistic import SCALE_FLOOR, fit_calibration, fit_with_prior, log_odds, tempered
 from assessment.memory import Memory
 from assessment.sample import Sample
 from focus._util.arrays import Bools, Floats
 from focus.models.model_file import require
+from focus.models.scaling import Scaler, fit_scaler
 
 # Answers to one question are much alike, so the weights need a firm pull towards zero.
 _PRECISION = 4.0
@@ -34,7 +35,7 @@ class DefaultModel(msgspec.Struct, frozen=True, tag="default"):
 
     @classmethod
     def fit(cls, sample: Sample, seed: int) -> "DefaultModel":
-        scaler = Scaler.fit(sample.features)
+        scaler = fit_scaler(sample.features, floor=SCALE_FLOOR)
         inputs, correct = scaler(sample.features), sample.correct
         _, new_answer = _held_out(sample, inputs, Unseen.ANSWERS, seed)
         tested, new_question = _held_out(sample, inputs, Unseen.QUESTIONS, seed)

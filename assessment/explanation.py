@@ -7,14 +7,14 @@ import numpy as np
 from jinja2 import PackageLoader
 
 from assessment.alignment import align_words
-from assessment.analysis import Text
 from assessment.cases import Case
 from assessment.choices import Filter
 from assessment.grades import Grades, plain_extras
-from assessment.links import Kind
 from focus._util.arrays import Bools
 from focus.report.blocks import SHARE, Headlines, Html, Section, shown
 from focus.report.page import templates
+from focus.text.analysis import Text
+from focus.text.givenness import Kind
 
 TITLE = "Grades"
 

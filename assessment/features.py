@@ -10,11 +10,11 @@ import numpy as np
 from rapidfuzz.distance import Indel, LCSseq
 
 from assessment.alignment import View, align_chunks, align_triples, align_words
-from assessment.analysis import Text
 from assessment.cases import Case
 from assessment.choices import Filter
-from assessment.links import Kind
 from focus._util.arrays import Bools, Floats
+from focus.text.analysis import Text
+from focus.text.givenness import Kind
 
 _SMALL_WORD = 0.15
 _CLAUSES = frozenset(["advcl", "ccomp", "conj", "cj", "rc"])

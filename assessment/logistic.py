@@ -1,27 +1,11 @@
 """Logistic regression with a prior, so that a few answers, or one class, still give a result."""
 
-import msgspec
 import numpy as np
 
 from focus._util.arrays import Bools, Floats
 from focus.models.linear import fit_logistic
-from focus.models.model_file import require
 
-
-class Scaler(msgspec.Struct, frozen=True):
-    mean: Floats
-    scale: Floats
-
-    def __post_init__(self) -> None:
-        require(self.mean.shape == self.scale.shape and self.scale.all(), "the scales do not fit")
-
-    @classmethod
-    def fit(cls, features: Floats) -> "Scaler":
-        # The floor keeps a feature that hardly varied in training from swamping the others.
-        return cls(features.mean(axis=0), np.maximum(features.std(axis=0), 0.1))
-
-    def __call__(self, features: Floats) -> Floats:
-        return (features - self.mean) / self.scale
+SCALE_FLOOR = 0.1
 
 
 def log_odds(weights: Floats, inputs: Floats) -> Floats:

@@ -6,19 +6,20 @@ from functools import cache
 
 import numpy as np
 
-from assessment.analysis import Text
 from assessment.cases import Case
 from focus._util.arrays import Bools
 from focus._util.errors import InputError, counted, listed, quoted, warn
-from focus.data.corpus import Corpus, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import Sentence
 from focus.text.alignment import move_marks
+from focus.text.analysis import Text
 from focus.text.tokens import composed
 
 
 def with_focus(cases: Sequence[Case], corpus: Corpus, *, source: str = "focus") -> list[Case]:
     """The cases with the focus and costs of a consensus, of the tagger's output or of gold."""
     sentences = {sentence.id: sentence for sentence in corpus}
-    is_gold = not any("focus" in sentence.extra for sentence in corpus)
+    is_gold = not corpus.has_results
     _check_source(cases, corpus, is_gold)
 
     @cache

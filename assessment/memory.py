@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from assessment.words import letter_runs
 from focus._util.arrays import Floats, Ints
 from focus.models.model_file import require
+from focus.text.words import letter_runs
 
 # Of one question. The work grows with the cube.
 MAX_REMEMBERED = 1_500

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from focus._util.arrays import Bools, Floats, Ints
-from focus.evaluation.scores import f1
+from focus.evaluation.scores import f1, log_losses
 
 _BINS = 10
-_SMALLEST = 1e-6
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def score(probability: Floats, correct: Bools, min_confidence: float) -> Scores:
         answers=len(correct),
         accuracy=float(right.mean()),
         macro_f1=macro_f1(verdict(probability), correct),
-        log_loss=float(-np.log(of_the_label.clip(min=_SMALLEST)).mean()),
+        log_loss=float(log_losses(of_the_label).mean()),
         calibration_error=calibration_error(probability, correct),
         unsure=int((~sure).sum()),
         accuracy_when_sure=float(right[sure].mean()) if sure.any() else None,

@@ -15,9 +15,9 @@ from functools import cache
 from pathlib import Path
 
 import focus
-from focus.formats.brackets import with_brackets
 from focus.formats.sheets.tables import write_table
 from focus.text.alignment import marks_to_spans
+from focus.text.brackets import with_brackets
 
 SENTENCES, TOKENS, VOTES = 5_600, 15, 11
 QUESTION = "Wo wohnt Anna?"

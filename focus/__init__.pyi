@@ -9,11 +9,12 @@ from .crowdwt.routing.assign import assign as assign
 from .crowdwt.routing.rules import Rules as Rules
 from .crowdwt.simulate import simulate_crowd as simulate_crowd
 from .data.answers import Answer as Answer
-from .data.corpus import NOT_ANSWERED as NOT_ANSWERED
 from .data.corpus import Corpus as Corpus
-from .data.corpus import Sentence as Sentence
 from .data.cost import consensus_cost as consensus_cost
 from .data.gold import add_gold as add_gold
+from .data.result import Result as Result
+from .data.sentence import NOT_ANSWERED as NOT_ANSWERED
+from .data.sentence import Sentence as Sentence
 from .evaluation.result import Evaluation as Evaluation
 from .evaluation.result import evaluate as evaluate
 from .formats import read as read

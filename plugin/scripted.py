@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx
 
-from focus.data.corpus import Marks, Sentence
+from focus.data.sentence import Marks, Sentence
 from plugin.interface import Judgement, write_result
 from plugin.server.protocol import WORK_PATH
 

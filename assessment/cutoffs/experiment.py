@@ -18,9 +18,8 @@ from assessment.grader import labelled
 from assessment.marked import gold_of, with_focus
 from assessment.sides import Evidence
 from assessment.synonyms import read_synonyms, senses
-from focus._util.errors import InputError, counted, located
+from focus._util.errors import InputError, chosen, counted, located, option
 from focus._util.files import AnyPath
-from focus.consensus.choices import chosen
 from focus.data.answers import Answer
 from focus.data.corpus import Corpus
 from focus.data.cost import uneven_votes_caution
@@ -48,7 +47,7 @@ def run_cutoffs(
     `focus` is a consensus. Without `tests`, a fifth of the answers and a fifth of the questions
     are held out in turn. Without `expert`, gold on most of the consensus gives that row.
     """
-    name = chosen(GraderName, grader)
+    name = chosen(GraderName, grader, option("grader"))
     if all(sentence.cost is None for sentence in focus):
         raise InputError(
             "the focus file has no costs; make it with `focuscrowd consensus` "
@@ -97,7 +96,7 @@ def _with_enough_votes(
     cases: list[Case], consensus: Corpus, min_votes: int
 ) -> tuple[list[Case], list[str]]:
     """An answer with too few votes loses its cost, and so goes to Given."""
-    votes = {s.id: s.extra["votes"] for s in consensus if isinstance(s.extra.get("votes"), int)}
+    votes = {s.id: count for s in consensus if (count := s.result.votes) is not None}
     kept = [
         case if votes.get(case.answer.id, min_votes) >= min_votes else replace(case, cost=None)
         for case in cases

@@ -3,6 +3,12 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from enum import StrEnum
+from typing import TypeVar
+
+Choice = TypeVar("Choice", bound=StrEnum)
+_names_flags = ContextVar("names_flags", default=False)
 
 
 class InputError(ValueError):
@@ -24,6 +30,38 @@ def located(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+@contextmanager
+def naming_flags(enabled: bool = True) -> Iterator[None]:
+    """Have messages name the command's flags in place of Python's arguments."""
+    token = _names_flags.set(enabled)
+    try:
+        yield
+    finally:
+        _names_flags.reset(token)
+
+
+def option(argument: str, flag: str | None = None) -> str:
+    """A setting as the reader of a message writes it: an argument in Python, a flag in a command.
+
+    >>> option("min_votes")
+    'min_votes'
+    >>> with naming_flags():
+    ...     option("min_votes"), option('columns={"id": NAME}', "--column id=NAME")
+    ('--min-votes', '--column id=NAME')
+    """
+    return (flag or f"--{argument.replace('_', '-')}") if _names_flags.get() else argument
+
+
+def chosen(choices: type[Choice], value: str, setting: str) -> Choice:
+    """The member of `choices` that `value` names. `setting` is for the message."""
+    try:
+        return choices(value)
+    except ValueError:
+        raise InputError(
+            f"{setting} must be one of {', '.join(choices)}, not {quoted(value)}"
+        ) from None
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from focus._util.errors import InputError
+from focus._util.errors import InputError, naming_flags
 
 _PACKAGES = ("focus", "plugin", "assessment")
 # Users' text must not drive the terminal.
@@ -53,7 +53,7 @@ def speaking_to_user() -> Iterator[None]:
         logger.addHandler(handler)
         logger.propagate = False
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), naming_flags():
             warnings.showwarning = lambda message, *_: note(f"Warning: {message}")
             yield
     except InputError as error:

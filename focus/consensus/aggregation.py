@@ -1,25 +1,17 @@
-"""One label for each task of a votes table, and its score against gold."""
+"""One label for each task of a votes table."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from focus._util.arrays import Bools, Floats, Ints
-from focus._util.errors import InputError, counted, listed, warn
+from focus._util.errors import InputError, counted, warn
 from focus.consensus.choices import Method
 from focus.models.em.engine import UNKNOWN, anchored, vote_shares
 from focus.models.em.estimator import DawidSkene, WorkerBiasModel, likeliest
-from focus.models.em.tasks import Tasks, for_tasks, positions
+from focus.models.em.tasks import Tasks
 from focus.models.linear import reported
-
-
-@dataclass(frozen=True)
-class GoldScore:
-    scored: int
-    accuracy: float | None
-    log_loss: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,25 +33,6 @@ class Aggregation:
             (task, label, chance) if has_label else (task, None, None)
             for task, label, chance, has_label in zip(*columns, strict=True)
         ]
-
-    def score(self, gold: "pd.Series[Any]") -> GoldScore:
-        """Accuracy and log loss. Tasks whose label the model was told are never scored."""
-        gold = for_tasks(gold.dropna(), self.tasks.names, "gold label")
-        task = positions(gold.index, self.tasks.names)
-        truth = positions(pd.Index(gold), self.tasks.classes)
-        if (truth < 0).any():
-            strange = listed(sorted(set(gold[truth < 0]), key=str))
-            warn(f"no vote has the gold label {strange}; they have {listed(self.tasks.classes)}")
-        scored = self.has_label[task]
-        if self.tasks.known is not None and (told := self.tasks.known[task] != UNKNOWN).any():
-            warn(f"did not score {counted(int(told.sum()), 'task')} with a known label")
-            scored &= ~told
-        if not scored.any():
-            return GoldScore(0, None, None)
-        task, truth = task[scored], truth[scored]
-        probability = reported(np.where(truth < 0, 0, self.posterior[truth, task]))
-        accuracy = float((self.best[task] == truth).mean())
-        return GoldScore(len(task), accuracy, float(-np.log(np.sort(probability)).mean()))
 
 
 def aggregate(

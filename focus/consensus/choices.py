@@ -1,11 +1,6 @@
 """The named settings of a consensus. Free of heavy imports, since `--help` lists them."""
 
 from enum import StrEnum
-from typing import TypeVar
-
-from focus._util.errors import InputError, quoted
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 # The focus paper's thresholds on test items.
 SCORE_TO_WORK = 0.60
@@ -29,10 +24,3 @@ class Ties(StrEnum):
 class GateScore(StrEnum):
     AGREEMENT = "agreement"
     BALANCED = "balanced"
-
-
-def chosen(choices: type[Choice], value: str) -> Choice:
-    try:
-        return choices(value)
-    except ValueError:
-        raise InputError(f"{quoted(value)} is not one of: {', '.join(choices)}") from None

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from focus._util.arrays import Bools, Floats, defined, ratio, run_sums
-from focus._util.errors import InputError
-from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, GateScore, chosen
+from focus._util.errors import InputError, chosen, option
+from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, GateScore
 from focus.data.corpus import Corpus
 from focus.data.votes import Votes
 
@@ -34,6 +34,11 @@ class Gate:
     The score is the mean token agreement over their test items, or with `score="balanced"` the
     mean of their rates on focus and on background. Nobody fails before `judge_after` test items
     unless the failure is statistically clear.
+
+    Args:
+        threshold: The lowest score that passes, from 0 to 1.
+        score: "agreement" or "balanced".
+        judge_after: The number of test items after which a low score always fails.
     """
 
     threshold: float = SCORE_TO_COUNT
@@ -41,16 +46,17 @@ class Gate:
     judge_after: int = JUDGE_AFTER
 
     def __post_init__(self) -> None:
-        chosen(GateScore, self.score)
+        chosen(GateScore, self.score, option("score", "--gate-score"))
         if not 0 <= self.threshold <= 1:
-            raise InputError(f"the gate's threshold must be from 0 to 1, not {self.threshold}")
+            setting = option("threshold", "--gate")
+            raise InputError(f"{setting} must be from 0 to 1, not {self.threshold}")
 
     def judge(self, corpus: Corpus) -> dict[str, Standing]:
-        """Every annotator's standing. No gold but the test items' is looked at."""
+        """The standing of every annotator of `corpus`. Only the test items' gold is used."""
         return self.judge_votes(corpus.votes, corpus.gold, corpus.is_test)
 
     def judge_votes(self, votes: Votes, gold: Bools, is_test: Bools) -> dict[str, Standing]:
-        """`judge` on arrays: `gold` per token, and `is_test` per sentence."""
+        """`judge` on arrays: the `votes`, `gold` per token, and `is_test` per sentence."""
         tested = votes.select(is_test[votes.sentence])
         tests = np.bincount(tested.annotator, minlength=len(votes.annotators))
         balanced = self.score == GateScore.BALANCED
@@ -64,11 +70,28 @@ class Gate:
         }
 
     def fails(self, score: float, tests: int) -> bool:
+        """Whether a `score` on this many `tests` fails."""
         # The margin keeps a mean that is exactly at the threshold from failing by rounding.
         if not tests or score >= self.threshold - 1e-12:
             return False
         risk = math.exp(-tests * _divergence(score, self.threshold))
         return tests >= self.judge_after or risk < _CLEAR_FAILURE_RISK
+
+
+@dataclass(frozen=True)
+class Gated:
+    """The outcome of the gate."""
+
+    corpus: Corpus  # without the votes of those who failed
+    standings: dict[str, Standing]
+    failed: list[str]
+
+
+def apply_gate(corpus: Corpus, gate: Gate, *, judged_on: Corpus | None = None) -> Gated:
+    """Drop the votes of annotators who fail on the test items of `judged_on`, or of `corpus`."""
+    standings = gate.judge(corpus if judged_on is None else judged_on)
+    failed = [name for name, standing in standings.items() if not standing.passed]
+    return Gated(corpus.without_annotators(failed), standings, failed)
 
 
 def _divergence(score: float, threshold: float) -> float:

@@ -15,7 +15,7 @@ class Estimate:
     threshold: float = 0.5  # a token is focus above this probability
 
 
-def estimate(corpus: Corpus, method: Method, *, seed: int, pipeline: str | None) -> Estimate:
+def estimate(corpus: Corpus, method: Method, *, pipeline: str | None) -> Estimate:
     """Run a method. Models get `corpus.blind()`, so no gold that scores them can reach them."""
     if method is Method.VOTE:
         return Estimate(vote_probability(corpus.votes))

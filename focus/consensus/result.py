@@ -3,32 +3,39 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from msgspec.structs import replace
 
 from focus._util.arrays import Bools, Floats
-from focus._util.errors import InputError, counted, listed, warn
-from focus.consensus.choices import Method, Ties, chosen
-from focus.consensus.gate import Gate, Standing
-from focus.consensus.methods import estimate
+from focus._util.errors import InputError, chosen, counted, listed, option, warn
+from focus._util.notebook import SHOWN_ROWS, html_view
+from focus.consensus.choices import Method, Ties
+from focus.consensus.gate import Gate, Gated, Standing, apply_gate
+from focus.consensus.methods import Estimate, estimate
 from focus.consensus.vote import draw_ties, expected_labels
-from focus.data.corpus import NOT_ANSWERED, Corpus, Sentence
+from focus.data.corpus import Corpus
 from focus.data.cost import cost_of_votes
+from focus.data.result import RESULT_KEYS, Result
+from focus.data.sentence import NOT_ANSWERED, Sentence
 from focus.data.signature import sign
 from focus.data.votes import Votes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _DEFAULT_GATE = Gate()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Consensus:
-    """What the crowd says about a corpus. Arrays per token are cut by `corpus.token_starts`."""
+    """What the crowd says about a corpus. Arrays per token are cut by `corpus.token_starts`.
+
+    `to_corpus()` gives sentences with their `result`, and `to_frame()` a table.
+    """
 
     corpus: Corpus
-    votes: Votes  # after the gate
-    standings: dict[str, Standing]
     probability: Floats  # per token
     labels: Floats  # per token: 0, 1, or a half for a tie that is drawn at random
     threshold: float  # focus is above this probability: a half, or less for `calibrated`
@@ -40,6 +47,23 @@ class Consensus:
     ignore_punctuation: bool
     pipeline: str | None
     seed: int
+    _gated: Gated
+
+    @property
+    def votes(self) -> Votes:
+        """The votes that passed the gate, as arrays."""
+        return self._gated.corpus.votes
+
+    @property
+    def standings(self) -> dict[str, Standing]:
+        """Each annotator's record on the test items."""
+        return self._gated.standings
+
+    def estimate_by(self, method: Method) -> Estimate:
+        """What `method` makes of the same votes. Its own method's estimate is not made again."""
+        if method is self.method:
+            return Estimate(self.probability, self.expected_agreement, self.threshold)
+        return estimate(self._gated.corpus, method, pipeline=self.pipeline)
 
     @cached_property
     def focus(self) -> Bools:
@@ -48,7 +72,7 @@ class Consensus:
         return draw_ties(self.labels, self.corpus.token_starts, ids, self.seed)
 
     def sign(self, **more_settings: object) -> str:
-        """The version, the data's hash and the settings, as one line to cite."""
+        """The version, the data's hash and the settings plus `more_settings`, as a line to cite."""
         gate = f"{self.gate.score}>={self.gate.threshold}@{self.gate.judge_after}"
         return sign(
             self.corpus,
@@ -65,7 +89,7 @@ class Consensus:
     def to_corpus(self, *, max_cost: float | None = None) -> Corpus:
         """The lines of the consensus file: all, or those with a cost of at most `max_cost`."""
         if max_cost is not None and not 0 <= max_cost <= 1:
-            raise InputError(f"the highest cost to keep must be from 0 to 1, not {max_cost}")
+            raise InputError(f"{option('max_cost')} must be from 0 to 1, not {max_cost}")
         starts = self.corpus.token_starts.tolist()
         focus, probability = self.focus.astype(int).tolist(), self.probability.tolist()
         votes, unanswered = (
@@ -73,23 +97,42 @@ class Consensus:
             self.votes.not_answered_counts.tolist(),
         )
         costs = np.where(np.isnan(self.cost), np.array(None), self.cost).tolist()
+        expected = self.expected_agreement
+        keys = [key for key in RESULT_KEYS if expected is not None or key != "expected_agreement"]
         sentences = []
         for index, (sentence, cost) in enumerate(zip(self.corpus, costs, strict=True)):
             if max_cost is not None and (cost is None or cost > max_cost):
                 continue
-            tokens = slice(starts[index], starts[index + 1])
-            keys = {
-                "focus": focus[tokens] if votes[index] else None,
-                "probability": probability[tokens] if votes[index] else None,
-                "cost": cost,
-                "votes": votes[index],
-                "not_answered": 2 * unanswered[index] > votes[index],
-            }
-            if self.expected_agreement is not None:
-                expected = float(self.expected_agreement[index])
-                keys["expected_agreement"] = expected if votes[index] else None
-            sentences.append(_with_consensus(sentence, keys))
+            tokens, count = slice(starts[index], starts[index + 1]), votes[index]
+            result = Result(
+                focus=focus[tokens] if count else None,
+                probability=probability[tokens] if count else None,
+                cost=cost,
+                votes=count,
+                not_answered=2 * unanswered[index] > count,
+                expected_agreement=None if expected is None or not count else expected.item(index),
+            )
+            sentences.append(sentence.with_result(_adjudicated(sentence, result), keys=keys))
         return Corpus(sentences)
+
+    def to_frame(self, by: Literal["sentence", "token"] = "sentence") -> "pd.DataFrame":
+        """A DataFrame with one row per sentence or token, as `by` says. See `Corpus.to_frame`.
+
+        The counts and shares of votes leave out annotators who failed the gate.
+        """
+        return self.to_corpus().without_annotators(self._gated.failed).to_frame(by)
+
+    def __repr__(self) -> str:
+        costs = self.cost[~np.isnan(self.cost)]
+        mean = f", mean cost {costs.mean():.3f}" if len(costs) else ""
+        failed = self._gated.failed
+        left_out = f", {counted(len(failed), 'annotator')} left out" if failed else ""
+        sentences, votes = counted(len(self.corpus), "sentence"), counted(len(self.votes), "vote")
+        return f"<Consensus of {sentences} by {self.method.value!r}: {votes}{mean}{left_out}>"
+
+    def _repr_html_(self) -> str:
+        rows = self.to_corpus()[:SHOWN_ROWS].to_frame().dropna(axis="columns", how="all")
+        return html_view(repr(self), rows, len(self.corpus))
 
 
 def find_consensus(
@@ -104,6 +147,15 @@ def find_consensus(
 ) -> Consensus:
     """Gate the annotators on the test items, then label every token and cost every sentence.
 
+    Args:
+        corpus: The sentences and their votes.
+        method: "vote", "dawid-skene", "wbm" or "calibrated".
+        ties: What a tied token becomes: "random", "focus" or "background".
+        gate: Whose votes count, judged on the corpus's test items.
+        ignore_punctuation: Leave punctuation out of the cost and of later scores.
+        pipeline: A spaCy pipeline's name or folder, which gives the models richer features.
+        seed: Random seed.
+
     >>> from focus import Corpus, Sentence
     >>> marks = {"a1": [1, 1], "a2": [0, 1], "a3": [0, 1]}
     >>> corpus = Corpus([Sentence(id="s1", tokens=["in", "Köln"], marks=marks)])
@@ -111,22 +163,20 @@ def find_consensus(
     >>> sentence.focus, sentence.cost
     ([0, 1], 0.5)
     """
-    method, ties = chosen(Method, method), chosen(Ties, ties)
+    method, ties = chosen(Method, method, option("method")), chosen(Ties, ties, option("ties"))
     if not len(corpus):
         raise InputError("there are no sentences")
-    standings = gate.judge(corpus)
-    _report_standings(standings, gate)
-    gated = corpus.without_annotators(name for name in standings if not standings[name].passed)
-    result = estimate(gated, method, seed=seed, pipeline=pipeline)
+    gated = apply_gate(corpus, gate)
+    _warn_about_annotators(gated, gate)
+    result = estimate(gated.corpus, method, pipeline=pipeline)
     counted_tokens = corpus.counted_tokens(ignore_punctuation=ignore_punctuation)
     return Consensus(
         corpus=corpus,
-        votes=gated.votes,
-        standings=standings,
+        _gated=gated,
         probability=result.probability,
         labels=expected_labels(result.probability, ties, result.threshold),
         threshold=result.threshold,
-        cost=cost_of_votes(gated.votes, counted_tokens),
+        cost=cost_of_votes(gated.corpus.votes, counted_tokens),
         expected_agreement=result.expected_agreement,
         method=method,
         ties=ties,
@@ -137,8 +187,8 @@ def find_consensus(
     )
 
 
-def _report_standings(standings: dict[str, Standing], gate: Gate) -> None:
-    failed = [name for name, standing in standings.items() if not standing.passed]
+def _warn_about_annotators(gated: Gated, gate: Gate) -> None:
+    standings, failed = gated.standings, gated.failed
     if failed:
         warn(
             f"left out {counted(len(failed), 'annotator')} below {gate.threshold:.0%} "
@@ -146,17 +196,21 @@ def _report_standings(standings: dict[str, Standing], gate: Gate) -> None:
         )
     idle = [name for name, standing in standings.items() if standing.passed and standing.habit]
     if idle:
+        balanced = option('Gate(score="balanced")', "--gate-score balanced")
         warn(
             f"kept {counted(len(idle), 'annotator')} marking nothing or everything: "
-            f"{listed(idle)}; with test items, --gate-score balanced leaves them out"
+            f"{listed(idle)}; with test items, {balanced} leaves them out"
         )
 
 
-def _with_consensus(sentence: Sentence, keys: dict[str, Any]) -> Sentence:
-    if sentence.adjudicated is not None:
-        decided = sentence.per_token(sentence.adjudicated)
-        keys["focus"], keys["probability"] = decided, [float(mark) for mark in decided]
-        keys["not_answered"] = sentence.adjudicated == NOT_ANSWERED
-    # An earlier run's estimate would not describe these labels.
-    extra = {key: value for key, value in sentence.extra.items() if key != "expected_agreement"}
-    return replace(sentence, extra=extra | keys)
+def _adjudicated(sentence: Sentence, result: Result) -> Result:
+    """The result with an expert's decision, if there is one, in place of the crowd's labels."""
+    if sentence.adjudicated is None:
+        return result
+    decided = sentence.per_token(sentence.adjudicated)
+    return replace(
+        result,
+        focus=decided,
+        probability=[float(mark) for mark in decided],
+        not_answered=sentence.adjudicated == NOT_ANSWERED,
+    )

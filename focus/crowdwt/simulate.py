@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from focus._util.errors import InputError, counted, warn
 from focus._util.seeded_random import draw
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.text.alignment import marked_runs
 from focus.text.tokens import is_punctuation
 

@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from focus._util.errors import InputError, counted, listed, located, quoted, warn
-from focus.data.corpus import Corpus, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import Sentence
 from focus.text.tokens import tokenize
 
 

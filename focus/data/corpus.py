@@ -1,109 +1,34 @@
 """Sentences with their marks and gold: the one type that every stage takes."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Final, Literal, overload
+from typing import TYPE_CHECKING, Literal, Protocol, overload
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from focus._util.arrays import Bools, Ints, flatten_marks, offsets
 from focus._util.errors import InputError, counted, listed, quoted
-from focus._util.limits import MAX_TOKENS
+from focus._util.notebook import SHOWN_ROWS, html_view
 from focus._util.seeded_random import draw
+from focus.data.sentence import NOT_ANSWERED, Sentence, unchecked_copy
 from focus.data.votes import Votes
-from focus.text.questions import question_form
-from focus.text.tokens import Span, is_punctuation, locate_tokens
+from focus.text.tokens import is_punctuation
 
-NOT_ANSWERED: Final = "not_answered"
-Marks = list[int] | Literal["not_answered"]
-
-
-class Sentence(msgspec.Struct, kw_only=True, frozen=True):
-    """One answer or target, with the fields of a line of the marks file."""
-
-    id: str
-    language: str | None = None
-    question: str | None = None
-    question_form: str | None = None
-    reading: str | None = None
-    text: str | None = None
-    tokens: list[str]
-    group: str | None = None
-    marks: dict[str, Marks] = {}
-    gold: Marks | None = None
-    experts: dict[str, Marks] = {}
-    answer_type: str | None = None
-    adjudicated: Marks | None = None
-    pilot: bool = False
-    test: bool = False
-    # Every other key, carried through untouched. A consensus file's own keys are among them.
-    extra: dict[str, Any] = {}
-    # Keys that the file spelled out with an empty value, so that they are written back.
-    empty_keys: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        size = len(self.tokens)
-        if not 0 < size <= MAX_TOKENS:
-            raise InputError(
-                f"sentence {quoted(self.id)} has {counted(size, 'token')}; "
-                f"it must have between 1 and {MAX_TOKENS:,}"
-            )
-        for row in (self.gold, self.adjudicated, *self.marks.values(), *self.experts.values()):
-            if row is not None and len(row) != size and row != NOT_ANSWERED:
-                named = [("gold", self.gold), ("adjudicated", self.adjudicated)]
-                named += [*self.marks.items(), *self.experts.items()]
-                name = next(name for name, marks in named if marks is row)
-                raise InputError(
-                    f"sentence {quoted(self.id)} has {counted(size, 'token')}, "
-                    f"but {quoted(name)} has {counted(len(row), 'mark')}"
-                )
-        if self.test and self.gold is None:
-            raise InputError(f"sentence {quoted(self.id)} is a test item, but has no gold")
-
-    @property
-    def form(self) -> str:
-        """The question form: as given, or else derived from the question."""
-        return self.question_form or question_form(self.question or "", self.language)
-
-    @property
-    def focus(self) -> list[int] | None:
-        """The labels that `consensus` or the tagger wrote, if the sentence has any."""
-        labels = self._extra_as("focus", list[Literal[0, 1]] | None)
-        if labels is not None and len(labels) != len(self.tokens):
-            raise InputError(
-                f"sentence {quoted(self.id)} has {counted(len(self.tokens), 'token')}, "
-                f"but its focus has {counted(len(labels), 'mark')}"
-            )
-        return None if labels is None else list(labels)
-
-    @property
-    def cost(self) -> float | None:
-        """The Consensus Cost that `consensus` wrote, if the sentence has one."""
-        cost: float | None = self._extra_as("cost", float | None)
-        return cost
-
-    def surface(self) -> tuple[str, list[Span]]:
-        """The text and each token's offsets in it. Without a text, spaces join the tokens."""
-        return locate_tokens(self.tokens, self.text)
-
-    def per_token(self, marks: Marks) -> list[int]:
-        """0 or 1 for each token: "not answered" is background throughout."""
-        return [0] * len(self.tokens) if marks == NOT_ANSWERED else marks
-
-    def _extra_as(self, key: str, kind: Any) -> Any:
-        try:
-            return msgspec.convert(self.extra.get(key), kind)
-        except msgspec.ValidationError as error:
-            raise InputError(f"sentence {quoted(self.id)}, key {key!r}: {error}") from None
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Corpus(Sequence[Sentence]):
     """An unchanging sequence of sentences, and the same data as flat arrays.
 
-    Arrays "per token" hold every sentence's tokens end to end, cut by `token_starts`.
+    Index it by position, slice or id. Arrays "per token" hold every sentence's tokens end to end,
+    cut by `token_starts`.
+
+    Args:
+        sentences: Sentences with distinct ids.
 
     >>> corpus = Corpus([Sentence(id="s1", tokens=["in", "Köln"], marks={"a1": [1, 1]})])
     >>> corpus.votes.focus_counts.tolist()
@@ -125,19 +50,46 @@ class Corpus(Sequence[Sentence]):
         return iter(self._sentences)
 
     @overload
-    def __getitem__(self, index: int) -> Sentence: ...
+    def __getitem__(self, index: int | str) -> Sentence: ...
     @overload
     def __getitem__(self, index: slice) -> "Corpus": ...
-    def __getitem__(self, index: int | slice) -> "Sentence | Corpus":
+    def __getitem__(self, index: int | str | slice) -> "Sentence | Corpus":
         if isinstance(index, slice):
             return Corpus(self._sentences[index])
-        return self._sentences[index]
+        if not isinstance(index, str):
+            return self._sentences[index]
+        if index not in self.positions:
+            raise KeyError(f"no sentence has the id {quoted(index)}")
+        return self._sentences[self.positions[index]]
+
+    def __contains__(self, item: object) -> bool:
+        return item in (self.positions if isinstance(item, str) else self._sentences)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Corpus) and self._sentences == other._sentences
 
     def __repr__(self) -> str:
-        return f"<Corpus of {counted(len(self), 'sentence')}>"
+        annotators = {name for sentence in self for name in sentence.marks}
+        votes = counted(sum(len(sentence.marks) for sentence in self), "vote")
+        return (
+            f"<Corpus of {counted(len(self), 'sentence')}: {votes} by "
+            f"{counted(len(annotators), 'annotator')}, {self.has_gold.sum():,} with gold>"
+        )
+
+    def _repr_html_(self) -> str:
+        rows = self[:SHOWN_ROWS].to_frame().dropna(axis="columns", how="all")
+        return html_view(repr(self), rows, len(self))
+
+    def to_frame(self, by: Literal["sentence", "token"] = "sentence") -> "pd.DataFrame":
+        """The corpus as a DataFrame, with the result of a consensus or tagger if it has one.
+
+        Args:
+            by: "sentence" for one row per sentence, with gold and focus in brackets. "token" for
+                one row per token, where `share` is the plain share of votes that mark it.
+        """
+        from focus.data.frames import corpus_frame
+
+        return corpus_frame(self, by)
 
     @cached_property
     def token_starts(self) -> Ints:
@@ -160,18 +112,24 @@ class Corpus(Sequence[Sentence]):
     def is_test(self) -> Bools:
         return np.array([sentence.test for sentence in self], dtype=bool)
 
+    @cached_property
+    def has_results(self) -> bool:
+        """Whether this is the output of a consensus or a tagger, as opposed to plain marks."""
+        return any(sentence.has_result for sentence in self)
+
     def counted_tokens(self, *, ignore_punctuation: bool) -> Bools:
-        """Per token, whether it counts towards cost and agreement."""
+        """Per token, whether it counts towards cost and agreement, given `ignore_punctuation`."""
         if not ignore_punctuation:
             return np.ones(self.token_starts[-1], dtype=bool)
         words = [not is_punctuation(token) for sentence in self for token in sentence.tokens]
         return np.array(words, dtype=bool)
 
     def select(self, keep: Iterable[bool] | Bools) -> "Corpus":
+        """The sentences for which `keep`, with one value per sentence, is true."""
         return Corpus(sentence for sentence, kept in zip(self, keep, strict=True) if kept)
 
     def with_tests(self, count: int | Literal["all"], *, seed: int = 0) -> "Corpus":
-        """Flag gold sentences, drawn by seed, until there are `count` test items."""
+        """Flag gold sentences, drawn by `seed`, until there are `count` test items."""
         gold = [sentence for sentence in self if sentence.gold is not None]
         wanted = len(gold) if count == "all" else count
         if not 0 <= wanted <= len(gold):
@@ -184,24 +142,48 @@ class Corpus(Sequence[Sentence]):
         return Corpus(replace(s, test=True) if s.id in drawn else s for s in self)
 
     def without_annotators(self, names: Iterable[str]) -> "Corpus":
-        dropped = set(names)
+        """The corpus without the votes of the annotators in `names`."""
+        dropped = {names} if isinstance(names, str) else set(names)
         if not dropped:
             return self
         return Corpus(
-            replace(s, marks={name: row for name, row in s.marks.items() if name not in dropped})
+            unchecked_copy(s, marks={a: row for a, row in s.marks.items() if a not in dropped})
             for s in self
         )
 
     def blind(self) -> "Corpus":
         """What a model of the crowd may see: the votes, and gold on test items alone."""
-        return Corpus(
-            replace(
-                s,
-                gold=s.gold if s.test else None,
-                experts={},
-                adjudicated=None,
-                answer_type=None,
-                extra={},
-            )
-            for s in self
-        )
+        blinded = tuple(map(_blinded, self))
+        return self if all(map(operator.is_, blinded, self)) else Corpus(blinded)
+
+
+def _blinded(sentence: Sentence) -> Sentence:
+    gold = sentence.gold if sentence.test else None
+    hidden = sentence.experts or sentence.adjudicated or sentence.answer_type or sentence.extra
+    if gold is sentence.gold and not hidden:
+        return sentence
+    return unchecked_copy(
+        sentence, gold=gold, experts={}, adjudicated=None, answer_type=None, extra={}
+    )
+
+
+class HasCorpus(Protocol):
+    """A `Consensus`, as the layers below it know it."""
+
+    def to_corpus(self) -> Corpus: ...
+
+
+def as_corpus(data: "Corpus | HasCorpus | Iterable[Sentence]", argument: str) -> Corpus:
+    """What a public function was given as `argument`, as a corpus."""
+    if isinstance(data, Corpus):
+        return data
+    if hasattr(data, "to_corpus"):
+        return data.to_corpus()
+    if isinstance(data, Iterable):
+        sentences = list(data)
+        if sentences and all(isinstance(item, Sentence) for item in sentences):
+            return Corpus(sentences)
+    raise InputError(
+        f"{argument} must be a Corpus, not {type(data).__name__}; "
+        "focus.read makes one from a file or a DataFrame"
+    )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from focus._util.arrays import Bools, Floats, Ints, ratio, run_sums
+from focus._util.errors import option
 from focus.data.corpus import Corpus
 from focus.data.votes import Votes
 
@@ -40,5 +41,5 @@ def uneven_votes_caution(vote_counts: Ints) -> str | None:
         return None
     return (
         f"Sentences have from {vote_counts.min()} to {vote_counts.max()} votes, and cost is not "
-        "comparable across vote counts: --min-votes leaves out those with few."
+        f"comparable across vote counts: {option('min_votes')} leaves out those with few."
     )

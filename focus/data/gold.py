@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from focus._util.errors import InputError, counted, listed, quoted, warn
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus._util.errors import InputError, counted, listed, option, quoted, warn
+from focus.data.corpus import Corpus
 from focus.data.matching import match_sentences
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 
 
 def add_gold(
@@ -105,7 +106,7 @@ def _gold_from_experts(corpus: Corpus, names: Sequence[str]) -> Corpus:
     if tied:
         warn(
             f"the experts tie on {counted(tied, 'sentence')} without final gold, where the first "
-            f"of {listed(names)} decides; give their final marks with --gold"
+            f"of {listed(names)} decides; give their final marks with {option('gold')}"
         )
     return Corpus(sentences)
 

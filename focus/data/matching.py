@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from focus._util.errors import InputError, counted, quoted, warn
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.text.alignment import marked_runs, move_marks, spelling
 from focus.text.tokens import is_punctuation
 

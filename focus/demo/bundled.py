@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from focus._util.seeded_random import draw
 from focus.data.answers import Answer, answer_sentences
-from focus.data.corpus import NOT_ANSWERED, Corpus
-from focus.formats.brackets import parse_brackets
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED
 from focus.text.alignment import spans_to_marks
+from focus.text.brackets import parse_brackets
 from focus.text.tokens import Span
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from focus._util.arrays import Floats, Ints
 from focus._util.errors import InputError
+from focus.consensus.gate import apply_gate
 from focus.data.corpus import Corpus
 from focus.data.matching import match_sentences
 from focus.evaluation import scores
@@ -60,8 +61,7 @@ def _aligned(scored: Scored, second: Corpus) -> Corpus:
     aligned = Corpus(
         replace(s, marks=matches[s.id].marks if s.id in matches else {}) for s in scored.corpus
     )
-    standings = gate.judge(second if second.is_test.any() else aligned)
-    gated = aligned.without_annotators(name for name in standings if not standings[name].passed)
+    gated = apply_gate(aligned, gate, judged_on=second if second.is_test.any() else None).corpus
     return Corpus(
         replace(s, marks={}) if s.id in matches and matches[s.id].test else s for s in gated
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from focus._util.arrays import Floats, Ints
-from focus.data.corpus import Sentence
+from focus.data.sentence import Sentence
 from focus.evaluation.scores import sum_by
 
 RESAMPLES = 1000

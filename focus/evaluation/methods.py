@@ -1,4 +1,4 @@
-"""Every method on the same votes: their scores side by side, and how honest each one is."""
+"""Every method on the same votes: their scores side by side, and how well each is calibrated."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,7 @@ import numpy as np
 
 from focus._util.arrays import Floats, defined, ratio, run_sums
 from focus.consensus.choices import Method
-from focus.consensus.methods import Estimate, estimate
-from focus.consensus.result import Consensus
+from focus.consensus.methods import Estimate
 from focus.consensus.vote import expected_labels
 from focus.evaluation import scores
 from focus.evaluation.intervals import Interval, interval, resample
@@ -19,7 +18,7 @@ _RELIABILITY_BINS = 10
 @dataclass(frozen=True)
 class PairedScore:
     value: float | None
-    gain: float | None  # less the vote's
+    gain: float | None  # minus the vote's
     gain_interval: Interval | None
 
 
@@ -37,15 +36,6 @@ class MethodResult:
     f1: PairedScore
     log_loss: PairedScore
     reliability: list[ReliabilityBin]
-
-
-def estimate_again(consensus: Consensus, method: Method) -> Estimate:
-    """A method's estimate from the votes that a consensus was made of."""
-    if method is consensus.method:
-        return Estimate(consensus.probability, consensus.expected_agreement, consensus.threshold)
-    failed = (name for name, standing in consensus.standings.items() if not standing.passed)
-    gated = consensus.corpus.without_annotators(failed)
-    return estimate(gated, method, seed=consensus.seed, pipeline=consensus.pipeline)
 
 
 def compare_methods(scored: Scored, estimates: dict[Method, Estimate]) -> list[MethodResult]:
@@ -72,7 +62,7 @@ def sentence_counts(scored: Scored, result: Estimate) -> Floats:
     """Per sentence: the four counts of a confusion, and then the summed log loss."""
     labels = expected_labels(result.probability, scored.consensus.ties, result.threshold)
     of_gold = np.where(scored.corpus.gold, result.probability, 1 - result.probability)
-    loss = run_sums(-np.log(of_gold) * scored.counted, scored.corpus.token_starts)
+    loss = run_sums(scores.log_losses(of_gold) * scored.counted, scored.corpus.token_starts)
     return np.column_stack([scored.confusion_of(labels), loss])
 
 

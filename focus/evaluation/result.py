@@ -1,27 +1,41 @@
 """Every analysis of a crowd, gathered into one result."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 import numpy as np
 
-from focus._util.errors import InputError, counted, warn
+from focus._util.errors import InputError, counted, option, quoted, warn
+from focus._util.notebook import html_view
+from focus.consensus.choices import Method
+from focus.consensus.methods import Estimate
 from focus.consensus.result import Consensus, find_consensus
 from focus.data.corpus import Corpus
 from focus.data.cost import uneven_votes_caution
 from focus.data.signature import data_hash
+from focus.evaluation.annotator_rates import AnnotatorRates, annotator_rates
 from focus.evaluation.annotators import AnnotatorResult, annotator_results
 from focus.evaluation.by_cost import CostBin, Cutoff, cost_bins, cutoffs
 from focus.evaluation.by_form import FormResult, by_form
+from focus.evaluation.by_sentence import SentenceScores, sentence_scores
 from focus.evaluation.comparison import Difference, compare_collections
 from focus.evaluation.curve import AnnotatorCurve, CurvePoint
 from focus.evaluation.experts import ExpertAgreement, expert_agreement, expert_confusion
 from focus.evaluation.intervals import Interval
+from focus.evaluation.methods import MethodResult, compare_methods
 from focus.evaluation.overall import overall_scores
 from focus.evaluation.scored import Scored
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _DIGITS = 12
+_SCORES = (
+    *("agreement", "precision", "recall", "f1", "kappa"),
+    *("span_precision", "span_recall", "span_f1", "alpha", "mean_cost"),
+)
 
 
 @dataclass(frozen=True)
@@ -35,9 +49,12 @@ class Counts:
     curve_too_few_votes: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Evaluation:
-    """Shares run from 0 to 1. A score is None where it is undefined, and `undefined` says why."""
+    """Every number that `evaluate` shows. The fields are the keys of `evaluate --json`.
+
+    Shares run from 0 to 1. A score is None where it is undefined, and `undefined` says why.
+    """
 
     agreement: float | None
     precision: float | None
@@ -62,12 +79,79 @@ class Evaluation:
     annotators: list[AnnotatorResult]
     cautions: list[str]
     signature: str
-    _scored: Scored = field(repr=False, compare=False)
+    _scored: Scored = field(compare=False)
+
+    @property
+    def method(self) -> str:
+        """The method whose labels were scored."""
+        return self._scored.consensus.method.value
+
+    @property
+    def uses_pilot(self) -> bool:
+        """Whether the curve and the cost bins are taken from the pilot sentences alone."""
+        return self._scored.uses_pilot
+
+    @cached_property
+    def methods(self) -> list[MethodResult]:
+        """Every method on the same votes, against gold. The models are fitted on first use."""
+        if not self.counts.scored:
+            return []
+        return compare_methods(self._scored, {method: self._estimate(method) for method in Method})
+
+    @cached_property
+    def annotator_rates(self) -> list[AnnotatorRates]:
+        """Hit and false-alarm rates against gold or, without it, against `calibrated`."""
+        corpus = self._scored.corpus
+        if not len(corpus.votes):
+            return []
+        focus = corpus.gold if corpus.has_gold.all() else self._calibrated.probability
+        return annotator_rates(self._scored, focus.astype(float))
+
+    @cached_property
+    def sentences(self) -> SentenceScores:
+        """Each sentence's labels, cost and agreement with gold."""
+        return sentence_scores(self._scored)
 
     def to_dict(self) -> dict[str, Any]:
         """What `evaluate --json` prints."""
-        public = (entry.name for entry in fields(self) if not entry.name.startswith("_"))
-        return {name: _rounded(msgspec.to_builtins(getattr(self, name))) for name in public}
+        names = [entry.name for entry in fields(self) if not entry.name.startswith("_")]
+        names += ["method", "uses_pilot", "methods", "annotator_rates"]
+        return {name: _rounded(msgspec.to_builtins(getattr(self, name))) for name in names}
+
+    def to_frame(self, by: Literal["score", "sentence", "annotator"] = "score") -> "pd.DataFrame":
+        """A DataFrame with one row per score, sentence or annotator, as `by` says."""
+        import pandas as pd
+
+        if by == "sentence":
+            frame = self._scored.consensus.to_frame()
+            return frame.assign(agreement=self.sentences.agreement)
+        if by == "annotator":
+            return pd.DataFrame(self.annotators)
+        if by != "score":
+            raise InputError(f"by must be 'score', 'sentence' or 'annotator', not {quoted(by)}")
+        rows = [
+            (name, value, *self.intervals.get(name, (np.nan, np.nan)))
+            for name in _SCORES
+            if (value := getattr(self, name)) is not None
+        ]
+        return pd.DataFrame(rows, columns=["score", "value", "low", "high"])
+
+    def __repr__(self) -> str:
+        values = ((name, getattr(self, name)) for name in ("agreement", "f1", "alpha", "mean_cost"))
+        shown = "".join(f", {name} {value:.3f}" for name, value in values if value is not None)
+        sentences = counted(self.counts.sentences, "sentence")
+        return f"<Evaluation of {sentences}: {self.counts.scored:,} scored{shown}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.to_frame(), cautions=self.cautions)
+
+    @cached_property
+    def _calibrated(self) -> Estimate:
+        return self._scored.consensus.estimate_by(Method.CALIBRATED)
+
+    def _estimate(self, method: Method) -> Estimate:
+        is_kept = method is Method.CALIBRATED
+        return self._calibrated if is_kept else self._scored.consensus.estimate_by(method)
 
 
 def evaluate(
@@ -75,8 +159,10 @@ def evaluate(
 ) -> Evaluation:
     """Score a consensus, or a corpus's majority vote, against the gold of all but test items.
 
-    Sentences with fewer than `min_votes` votes are left out. `compare` is a second collection
-    of the same sentences.
+    Args:
+        crowd: The result of `find_consensus`, or a corpus with votes.
+        min_votes: Sentences with fewer votes are left out.
+        compare: A second collection of the same sentences, such as under other instructions.
 
     >>> from focus import Corpus, Sentence
     >>> marks = {"a1": [1, 1], "a2": [0, 1], "a3": [0, 1]}
@@ -85,7 +171,7 @@ def evaluate(
     0.5
     """
     if min_votes < 1:
-        raise InputError(f"the least number of votes must be 1 or more, not {min_votes}")
+        raise InputError(f"{option('min_votes')} must be 1 or more, not {min_votes}")
     consensus = crowd if isinstance(crowd, Consensus) else find_consensus(crowd)
     scored = Scored(consensus, min_votes)
     overall = overall_scores(scored)

@@ -1,5 +1,6 @@
 """A consensus lined up with gold, sentence by sentence: what every analysis starts from."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from focus.consensus.result import Consensus
 from focus.data.corpus import Corpus
 from focus.evaluation import scores
 from focus.evaluation.intervals import resampling_units
-from focus.text.questions import FORMS
+from focus.text.questions import in_usual_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +77,10 @@ class Scored:
     @cached_property
     def forms(self) -> dict[str, Ints]:
         """The indices of each question form's sentences, with the known forms first."""
-        members: dict[str, list[int]] = {form: [] for form in FORMS}
+        members = defaultdict(list)
         for index, sentence in enumerate(self.corpus):
-            members.setdefault(sentence.form, []).append(index)
-        order = [*FORMS, *sorted(members.keys() - set(FORMS))]
-        return {form: np.array(members[form]) for form in order if members[form]}
+            members[sentence.form].append(index)
+        return {form: np.array(members[form]) for form in in_usual_order(members)}
 
     def confusion_of(self, labels: Floats) -> Floats:
         """The counts of any labels per token. Rows without gold mean nothing."""

@@ -76,6 +76,12 @@ def kappa(counts: Floats) -> Floats:
     return ratio(2 * (hits * rejections - false_alarms * misses), by_chance)
 
 
+def log_losses(probability_of_truth: Floats) -> Floats:
+    """Each item's log loss, kept apart so that it can be summed by sentence and resampled."""
+    losses: Floats = -np.log(probability_of_truth.clip(min=1e-6))
+    return losses
+
+
 def sum_by(rows: Floats, keys: Ints, size: int) -> Floats:
     """The rows added up by key: one row for each of `size` keys."""
     return np.stack([np.bincount(keys, column, size) for column in rows.T], axis=-1, dtype=float)

@@ -9,7 +9,8 @@ from typing import Any
 
 from focus._util.errors import InputError, counted, listed, quoted, warn
 from focus.data.answers import Answer
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.layers import ADJUDICATED, CONSENSUS, EXPERT, GOLD, VOTE
 from focus.formats.options import ReadOptions
 from focus.formats.passages import Passage, spelling

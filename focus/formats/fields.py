@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from focus.data.corpus import Sentence
+from focus.data.sentence import Sentence
 from focus.formats.values import as_flag
 
 TEXT_FIELDS = ("language", "group", "question", "question_form", "reading", "answer_type")
 FLAG_FIELDS = ("test", "pilot")
 FIELDS = (*TEXT_FIELDS, *FLAG_FIELDS)
-# What `consensus` adds to a sentence, beside its focus.
-FIGURES = {"cost": float, "votes": int, "expected_agreement": float}
 
 
 def fields_of(sentence: Sentence) -> dict[str, Any]:

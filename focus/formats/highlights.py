@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from focus._util.errors import InputError, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks
-from focus.formats.brackets import parse_brackets
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Account
 from focus.formats.labels import means_not_answered
 from focus.formats.passages import Passage, check_span, moved, spelling
 from focus.formats.records.json_lines import decode
 from focus.formats.spans import Value, located_span
+from focus.text.brackets import parse_brackets
 
 _NOTHING = {"[none]", "none", "[]", "{}", "-", "–", "keine"}
 _BETWEEN_HIGHLIGHTS = re.compile(r"[\r\n|;…]|\.\.\.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from focus.data.corpus import NOT_ANSWERED, Marks, Sentence
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.roles import is_usual
 from focus.formats.sheets.tables import column_key
 
@@ -42,7 +42,7 @@ def short_name(layer: str) -> str:
 
 def layers_of(sentence: Sentence) -> dict[str, Marks]:
     focus: Marks | None = sentence.focus
-    if focus is not None and not any(focus) and sentence.extra.get(NOT_ANSWERED):
+    if focus is not None and not any(focus) and sentence.result.not_answered:
         focus = NOT_ANSWERED
     decisions = {CONSENSUS: focus, GOLD: sentence.gold, ADJUDICATED: sentence.adjudicated}
     return {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from focus._util.errors import InputError, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import means_focus, means_not_answered, named_labels
 

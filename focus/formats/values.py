@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from focus._util.errors import InputError, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.text.tokens import composed
 
 _FLAGS = {

@@ -8,8 +8,9 @@ from focus._util.errors import InputError, listed, quoted, warn
 from focus._util.files import AnyPath, extension
 from focus.data.answers import Answer
 from focus.data.corpus import Corpus
+from focus.data.result import NUMBER_KEYS
 from focus.formats.choices import OutFormat
-from focus.formats.fields import FIELDS, FIGURES
+from focus.formats.fields import FIELDS
 from focus.formats.records.answers_file import write_answer_lines
 from focus.formats.records.marks_file import sentence_record, write_marks
 
@@ -37,11 +38,15 @@ _DESCRIBED = {*_MARKS, *FIELDS}
 _IN_TASKS = _DESCRIBED - {"test", "pilot", "answer_type"}
 # Each format's module and writer, imported on use, and the keys of the marks file that it holds.
 _WRITERS = {
-    OutFormat.SENTENCES: ("sheets.sentence_sheet", "write_sentence_sheet", {*_DESCRIBED, *FIGURES}),
+    OutFormat.SENTENCES: (
+        "sheets.sentence_sheet",
+        "write_sentence_sheet",
+        {*_DESCRIBED, *NUMBER_KEYS},
+    ),
     OutFormat.TOKENS: (
         "sheets.token_sheet",
         "write_token_sheet",
-        {*_DESCRIBED, *FIGURES, "probability"},
+        {*_DESCRIBED, *NUMBER_KEYS, "probability"},
     ),
     OutFormat.CROWD_KIT: ("sheets.crowd_kit", "write_crowd_kit", {"id", "marks"}),
     OutFormat.CONLL: ("standoff.conll", "write_conll", _DESCRIBED),

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from focus._util.errors import InputError, located, quoted, warn
+from focus._util.errors import InputError, located, option, quoted, warn
 from focus._util.files import AnyPath, reading_text, writing_bytes
 from focus.text.pipelines import NEUTRAL, language_code, load_pipeline
 
@@ -115,7 +115,9 @@ def _record(pipeline: str) -> PipelineRecord:
 def _pipeline_for(wanted: PipelineRecord | None, named: str | None, kind: str) -> str | None:
     if wanted is None:
         if named:
-            raise InputError(f"this {kind} was trained without a pipeline; leave out --pipeline")
+            raise InputError(
+                f"this {kind} was trained without a pipeline; leave out {option('pipeline')}"
+            )
         return None
     location = named or _find(wanted, kind)
     found = _record(location)
@@ -144,5 +146,5 @@ def _find(wanted: PipelineRecord, kind: str) -> str:
     install = f"install it with: python -m spacy download {wanted.name}" if is_plain else "get it"
     raise InputError(
         f"this {kind} needs the spaCy pipeline {quoted(wanted.name)}; "
-        f"give its folder with --pipeline, or {install}"
+        f"give its folder with {option('pipeline')}, or {install}"
     )

@@ -6,20 +6,20 @@ from itertools import count, pairwise
 import numpy as np
 
 from focus._util.arrays import Bools, defined
-from focus.data.corpus import NOT_ANSWERED
-from focus.evaluation import scores
-from focus.evaluation.scored import Scored
+from focus.data.sentence import NOT_ANSWERED
+from focus.evaluation.result import Evaluation
 from focus.report.blocks import Html
 from focus.report.figures import form_label
 from focus.report.page import templates
+from focus.text.questions import in_usual_order
 
 
-def sentence_browser(scored: Scored) -> Html:
-    consensus, corpus = scored.consensus, scored.corpus
+def sentence_browser(result: Evaluation) -> Html:
+    consensus, agreement = result.sentences.consensus, result.sentences.agreement
+    corpus = consensus.corpus
     starts = corpus.token_starts.tolist()
     focus, gold = _digits(consensus.focus), _digits(corpus.gold)
     marking = consensus.votes.focus_counts.tolist()
-    agreement = np.where(scored.is_scored, scores.agreement(scored.confusion), np.nan)
     questions: dict[str, int] = defaultdict(count().__next__)
     tokens = [slice(start, stop) for start, stop in pairwise(starts)]
     # One list for each field keeps the page small; browser.js names them as they are named here.
@@ -42,7 +42,7 @@ def sentence_browser(scored: Scored) -> Html:
     }
     data = {"columns": columns, "questions": list(questions)}
     template = templates().get_template("browser.html")
-    forms = [form_label(form) for form in scored.forms]
+    forms = [form_label(form) for form in in_usual_order(sentence.form for sentence in corpus)]
     return Html(template.render(data=data, forms=forms, has_gold=corpus.has_gold.any()))
 
 

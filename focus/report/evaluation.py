@@ -17,7 +17,7 @@ _BOXES = "Width shows the count and ◆ the mean; whiskers reach at most 1.5 box
 
 
 def write_report(result: Evaluation, path: AnyPath) -> None:
-    """Write the evaluation as one HTML file that works offline."""
+    """Write the `result` of `evaluate` to `path`, as one HTML file that works offline."""
     write_page(path, TITLE, evaluation_sections(result), signature=result.signature)
 
 
@@ -28,9 +28,9 @@ def evaluation_sections(result: Evaluation) -> list[Section]:
         Section("Consensus Cost", _cost(result)),
         Section("Question forms", _question_forms(result)),
         Section("Two collections", _comparison(result)),
-        *method_sections(result._scored),
+        *method_sections(result),
         Section("Annotators", [tables.annotators_table(result)] if result.annotators else []),
-        Section("Sentences", [sentence_browser(result._scored)]),
+        Section("Sentences", [sentence_browser(result)]),
     ]
     return [section for section in sections if section.blocks]
 
@@ -40,7 +40,7 @@ def _summary(result: Evaluation) -> list[Block]:
     text = (
         f"{counted(counts.sentences, 'sentence')} with {counted(counts.votes, 'vote')} from "
         f"{counted(sum(row.passed for row in result.annotators), 'annotator')}, labelled by the "
-        f"method “{result._scored.consensus.method}”. Scored against gold: {counts.scored:,}. "
+        f"method “{result.method}”. Scored against gold: {counts.scored:,}. "
     )
     if counts.test_items:
         text += f"Test items, which are never scored: {counts.test_items:,}. "
@@ -59,7 +59,7 @@ def _crowd_size(result: Evaluation) -> list[Block]:
         return []
     counts = result.counts
     sentences = counted(
-        counts.curve_sentences, "pilot sentence" if result._scored.uses_pilot else "sentence"
+        counts.curve_sentences, "pilot sentence" if result.uses_pilot else "sentence"
     )
     text = (
         "How well the majority of a given number of annotators agrees with gold, as the exact mean "
@@ -90,7 +90,7 @@ def _cost(result: Evaluation) -> list[Block]:
         "crowd to be unanimous, as a share of the most that could: 0 is full agreement, and 1 an "
         "even split on every word."
     )
-    if result._scored.uses_pilot:
+    if result.uses_pilot:
         text += " The bins hold the pilot sentences alone."
     if not result.counts.scored:
         counts = Plot(
@@ -122,7 +122,7 @@ def _cost(result: Evaluation) -> list[Block]:
 
 
 def _question_forms(result: Evaluation) -> list[Block]:
-    if not any(s.question or s.question_form for s in result._scored.corpus):
+    if not any(s.question or s.question_form for s in result.sentences.consensus.corpus):
         return []
     largest = sorted(result.question_forms, key=lambda form: -form.sentences)
     forms = [form for form in result.question_forms if form in largest[:_MOST_FORMS_IN_A_FIGURE]]

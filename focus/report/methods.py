@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from focus.consensus.choices import Method
-from focus.evaluation.annotator_rates import AnnotatorRates, Rate, annotator_rates
-from focus.evaluation.methods import MethodResult, PairedScore, compare_methods, estimate_again
-from focus.evaluation.scored import Scored
+from focus.evaluation.annotator_rates import AnnotatorRates, Rate
+from focus.evaluation.methods import MethodResult, PairedScore
+from focus.evaluation.result import Evaluation
 from focus.report.blocks import COEFFICIENT, COUNT, SHARE, Block, Cell, Plot, Section, Table
 from focus.report.style import COLOURS, MARKERS, REFERENCE, new_plot
 
@@ -16,17 +16,13 @@ _FEWEST_TOKENS_IN_A_POINT = 10
 _MOST_ANNOTATORS_IN_A_FIGURE = 50
 
 
-def method_sections(scored: Scored) -> list[Section]:
-    """This fits the models, so it is the slow part of a report."""
-    if not len(scored.corpus.votes):
+def method_sections(result: Evaluation) -> list[Section]:
+    if not result.annotator_rates:
         return []
-    has_scores = scored.is_scored.any()
-    methods = list(Method) if has_scores else [Method.CALIBRATED]
-    estimates = {method: estimate_again(scored.consensus, method) for method in methods}
-    rates = annotator_rates(scored, estimates[Method.CALIBRATED].probability)
+    all_gold = all(result.sentences.consensus.corpus.has_gold)
     return [
-        Section("Methods", _methods(compare_methods(scored, estimates)) if has_scores else []),
-        Section("Hits and false alarms", _rates(rates, all_gold=all(scored.corpus.has_gold))),
+        Section("Methods", _methods(result.methods) if result.methods else []),
+        Section("Hits and false alarms", _rates(result.annotator_rates, all_gold=all_gold)),
     ]
 
 
@@ -39,8 +35,8 @@ def _methods(results: Sequence[MethodResult]) -> list[Block]:
         _gains_table(results),
         Plot(
             "reliability",
-            "Tokens grouped by their probability of focus. An honest method follows the diagonal. "
-            f"Groups of fewer than {_FEWEST_TOKENS_IN_A_POINT} tokens are left out.",
+            "Tokens grouped by their probability of focus. A calibrated method follows the "
+            f"diagonal. Groups of fewer than {_FEWEST_TOKENS_IN_A_POINT} tokens are left out.",
             _reliability_figure(results),
         ),
     ]
@@ -64,7 +60,7 @@ def _gains_table(results: Sequence[MethodResult]) -> Table:
         for result in results
         if result.method is not Method.VOTE
     ]
-    caption = "Each model less the vote, with 95% intervals from a paired bootstrap."
+    caption = "Each model minus the vote, with 95% intervals from a paired bootstrap."
     return Table("method-gains", caption, columns, rows)
 
 
@@ -92,7 +88,7 @@ def _rates(rates: Sequence[AnnotatorRates], *, all_gold: bool) -> list[Block]:
         else "Where a sentence has no gold, the probabilities of the method “calibrated” stand in "
         "for it. They come from these same votes, so the rates flatter annotators a little."
     )
-    caption = "One point an annotator, with 95% intervals. The top left corner is best."
+    caption = "One point per annotator, with 95% intervals. The top left corner is best."
     if len(busiest) > _MOST_ANNOTATORS_IN_A_FIGURE:
         caption += f" Only the {_MOST_ANNOTATORS_IN_A_FIGURE} with the most votes are shown."
     figure = _rates_figure(busiest[:_MOST_ANNOTATORS_IN_A_FIGURE])

@@ -12,7 +12,7 @@ def consensus_as_gold(corpus: Corpus, *, cutoff: float | None = None, seed: int 
 
     A consensus file is taken as it is. Marks get the majority vote.
     """
-    if not any("focus" in sentence.extra for sentence in corpus):
+    if not corpus.has_results:
         corpus = find_consensus(corpus, seed=seed).to_corpus()
     marked = [sentence for sentence in corpus if sentence.focus is not None]
     if not marked:

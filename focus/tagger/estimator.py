@@ -11,18 +11,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from focus._util.arrays import Bools, Floats
-from focus._util.errors import InputError, counted, warn
+from focus._util.errors import InputError, counted, option, warn
 from focus._util.files import AnyPath
 from focus._util.folds import drawn_folds
-from focus.data.corpus import Corpus, Sentence
+from focus.data.corpus import Corpus
+from focus.data.result import Result
+from focus.data.sentence import Sentence
 from focus.models.model_file import digest, load_model, save_model
 from focus.tagger.model import Described, Model
 from focus.tagger.scores import TaggerScores, best_threshold, score
 
 _KIND = "tagger"
 _FOLDS = 3
-# They describe a crowd's labels, which the prediction replaces.
-_CONSENSUS_KEYS = ("cost", "votes", "not_answered", "expected_agreement")
 log = logging.getLogger(__name__)
 
 
@@ -59,7 +59,8 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         """Learn from the sentences that have gold."""
         corpus = Corpus(sorted(corpus.select(corpus.has_gold), key=lambda sentence: sentence.id))
         if not len(corpus):
-            raise InputError("no sentence has gold; to learn from a crowd, use --from consensus")
+            crowd = option("a consensus in place of the corpus", "--from consensus")
+            raise InputError(f"no sentence has gold; to learn from a crowd, give {crowd}")
         if corpus.gold.all() or not corpus.gold.any():
             warn("every token has the same label, so the tagger will give it to all")
         tokens, lengths = self._describe(corpus), np.diff(corpus.token_starts)
@@ -101,11 +102,9 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         rows = np.split(self.predict_proba(corpus), corpus.token_starts[1:-1])
 
         def tagged(sentence: Sentence, probability: Floats) -> Sentence:
-            extra = {
-                key: kept for key, kept in sentence.extra.items() if key not in _CONSENSUS_KEYS
-            }
-            extra["focus"] = (probability > self.threshold_).astype(int).tolist()
-            return replace(sentence, extra=extra | {"probability": probability.tolist()})
+            focus = (probability > self.threshold_).astype(int).tolist()
+            result = Result(focus=focus, probability=probability.tolist())
+            return sentence.with_result(result, keys=("focus", "probability"))
 
         return Corpus(map(tagged, corpus, rows))
 

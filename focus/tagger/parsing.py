@@ -10,7 +10,8 @@ import numpy as np
 
 from focus._util.arrays import Bools, Floats
 from focus._util.errors import InputError, located, quoted
-from focus.data.corpus import Corpus, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import Sentence
 from focus.models.model_file import pipeline_language
 from focus.text.lemmas import lemma, stop_words
 from focus.text.pipelines import blank_pipeline, load_pipeline

@@ -1,6 +1,7 @@
 """The surface form of a German or English question."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -110,6 +111,12 @@ def question_form(question: str, language: str | None = None) -> str:
         if clauses and grammars and sentence.endswith("?"):
             return _polar_form(clauses, grammars[0])
     return "other"
+
+
+def in_usual_order(forms: Iterable[str]) -> list[str]:
+    """The distinct forms: those of `FORMS` first, then users' own in alphabetical order."""
+    present = set(forms)
+    return [form for form in FORMS if form in present] + sorted(present.difference(FORMS))
 
 
 def _grammars_for(code: str, text: str) -> list[_Grammar]:

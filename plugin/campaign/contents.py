@@ -6,7 +6,8 @@ from collections import defaultdict
 import msgspec
 
 from focus.crowdwt.routing import draw_pilot
-from focus.data.corpus import Corpus, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import Sentence
 from focus.formats.records.marks_file import sentence_from_record, sentence_record
 from plugin.campaign.ledger import Ledger
 from plugin.campaign.records import FROM_FILE, Role, State, restored, stored

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from focus._util.errors import InputError, counted
 from focus._util.seeded_random import draw
 from focus.consensus.result import find_consensus
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
 from focus.data.cost import cost_of_votes
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from plugin.campaign.contents import collected_corpus, judgements_on
 from plugin.campaign.folder import Campaign
 from plugin.campaign.people import Invitation, check_role, clean_name, invite
@@ -85,7 +86,7 @@ def shown_to(
     marks = counted_corpus[counted_corpus.positions[sentence.id]].marks
     alone = Corpus([replace(sentence, marks=marks, test=False, adjudicated=None)])
     [agreed] = find_consensus(alone, seed=campaign.settings.seed).to_corpus()
-    proposal: Marks | None = NOT_ANSWERED if agreed.extra["not_answered"] else agreed.focus
+    proposal: Marks | None = NOT_ANSWERED if agreed.result.not_answered else agreed.focus
     # Numbers stand for names, which would outlast a participant's removal.
     votes = {str(number): Judgement(vote) for number, vote in enumerate(marks.values(), 1)}
     return votes, Judgement(proposal, sentence.form, sentence.answer_type) if proposal else None

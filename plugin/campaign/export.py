@@ -9,7 +9,8 @@ import msgspec
 
 from focus._util.errors import counted, listed, warn
 from focus.consensus.gate import Gate
-from focus.data.corpus import Corpus, Marks
+from focus.data.corpus import Corpus
+from focus.data.sentence import Marks
 from focus.formats.sheets.tables import write_table
 from plugin.campaign.folder import Campaign
 from plugin.campaign.quality import Review, review

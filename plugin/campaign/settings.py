@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from focus._util.errors import InputError, quoted
+from focus._util.errors import InputError, naming_flags, quoted
 from focus._util.files import reading_text
 from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, SCORE_TO_WORK, GateScore
 from focus.consensus.gate import Gate
@@ -118,7 +118,8 @@ def parse_settings(text: str) -> Settings:
         settings = msgspec.convert(table, Settings)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise InputError(str(error).replace("`$.", "`")) from None
-    _ = settings.rules  # checks the routing
+    with naming_flags(False):  # The keys of the file are named like the arguments.
+        _ = settings.rules  # checks the routing
     return settings
 
 

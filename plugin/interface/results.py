@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from focus._util.errors import InputError
-from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.label_studio.word_buttons import marks_result, result_marks
 
 _SCHEME = ("question_form", "answer_type")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from focus.data.corpus import NOT_ANSWERED, Sentence
+from focus.data.sentence import NOT_ANSWERED, Sentence
 from focus.formats.label_studio.word_buttons import buttons
 from plugin.interface.results import Judgement, write_result
 from plugin.interface.wording import wording

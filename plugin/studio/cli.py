@@ -188,7 +188,7 @@ def _object_to_prelabeling(project: int, *, dry_run: bool) -> None:
 
 def _consensus(corpus: "Corpus", flags: ConsensusFlags, source: object) -> "Corpus":
     """A consensus or tagger file as it is, and else the consensus of the votes."""
-    if any("focus" in sentence.extra for sentence in corpus):
+    if corpus.has_results:
         if flags != ConsensusFlags():
             warn(f"{source} is a consensus already: its labels and costs are pushed as they are")
         return corpus

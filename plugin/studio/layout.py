@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from focus._util.errors import InputError, listed, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks, Sentence
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.label_studio.project import find_project
 from focus.formats.label_studio.tasks import span_result
 from focus.formats.label_studio.types import Task

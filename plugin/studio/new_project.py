@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from focus._util.errors import InputError, counted, quoted, warn
-from focus.data.corpus import Corpus, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import Sentence
 from focus.formats.label_studio.word_buttons import task_data
 from plugin.client import Server, ServerError
 from plugin.interface import Screen, project_settings

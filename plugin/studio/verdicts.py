@@ -7,12 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from focus._util.errors import InputError, counted, listed, warn
-from focus.consensus.gate import Gate
-from focus.crowdwt.routing.batch import Round
+from focus.consensus.gate import Gate, apply_gate
+from focus.crowdwt.routing.batch import BatchAssigner
 from focus.crowdwt.routing.plan import make_plan
 from focus.crowdwt.routing.rules import Rules
-from focus.crowdwt.routing.state import Books, Pair
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.crowdwt.routing.state import AssignmentState, Pair
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.text.alignment import letters, move_marks
 
 SOMEONE_NEW = "(someone new)"
@@ -88,11 +89,12 @@ def _moved(marks: Marks | None, source: Sentence, target: Sentence) -> Marks | N
 
 def _whom_to_ask(corpus: Corpus, seen: set[Pair], rules: Rules, gate: Gate) -> dict[str, str]:
     """For each unsettled sentence, the best of those who work in the project and lack it."""
-    failed = [name for name, standing in gate.judge(corpus).items() if not standing.passed]
-    plan = make_plan(corpus.without_annotators(failed), replace_field(rules, test_share=0))
+    plan = make_plan(apply_gate(corpus, gate).corpus, replace_field(rules, test_share=0))
     # A column has room for one name.
-    books = Books(replace_field(plan, room=np.minimum(plan.room, 1)), closed=seen)
-    asks = Round(books, dict.fromkeys(plan.columns), len(corpus)).fill()
+    state = AssignmentState(
+        replace_field(plan, votes_left=np.minimum(plan.votes_left, 1)), closed=seen
+    )
+    asks = BatchAssigner(state, dict.fromkeys(plan.columns), len(corpus)).fill()
     nobody_left = {"open": SOMEONE_NEW, "expert": AN_EXPERT}
     whom = {
         id: nobody_left[status] for id, status in plan.status().items() if status in nobody_left

@@ -73,7 +73,7 @@ def test_uneven_votes_are_noted_and_can_be_left_to_given():
         replace(s, extra=s.extra | {"votes": 2 if s.group in ("Anna", "Boris") else 11})
         for s in focus_of(moves())
     )
-    assert "--min-votes" in comic(moves(), focus).cautions[0]
+    assert "min_votes" in comic(moves(), focus).cautions[0]
     result = comic(moves(), focus, min_votes=3)
     assert result.cautions == [
         "At every cutoff Given takes 16 answers: 16 with fewer than 3 votes "

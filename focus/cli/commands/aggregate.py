@@ -42,6 +42,7 @@ def aggregate(
 ) -> None:
     """Give each task of a classification one label, with its probability."""
     from focus.consensus import aggregation
+    from focus.evaluation.classes import score_classes
     from focus.formats.sheets.votes_table import (
         read_features,
         read_labels,
@@ -66,7 +67,7 @@ def aggregate(
             max_iter=max_iter,
             seed=seed,
         )
-    score = None if gold_labels is None else result.score(gold_labels)
+    score = None if gold_labels is None else score_classes(result, gold_labels)
     write_labels(out, result.rows())
     tasks = result.tasks
     if json:

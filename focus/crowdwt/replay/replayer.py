@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from focus._util.arrays import Ints
 from focus._util.seeded_random import draw
-from focus.consensus.gate import Gate
-from focus.crowdwt.routing.batch import Round
+from focus.consensus.gate import Gate, apply_gate
+from focus.crowdwt.routing.batch import BatchAssigner
 from focus.crowdwt.routing.live import Router
-from focus.crowdwt.routing.plan import Plan, gated_out, make_plan
+from focus.crowdwt.routing.plan import Plan, make_plan
 from focus.crowdwt.routing.rules import Rules
-from focus.crowdwt.routing.state import Ask, Books, Pair
+from focus.crowdwt.routing.state import Ask, AssignmentState, Pair
 from focus.data.corpus import Corpus
 from focus.models.token_features import TokenFeatures
 
@@ -42,16 +42,17 @@ class Replayer:
         self._recorded, self._rules, self._market = recorded, rules, market
         self._features = features
         self.bought: list[Pair] = []
-        self._excluded = gated_out(recorded, Gate())
+        gated = apply_gate(recorded.blind(), Gate())
+        self._excluded = gated.failed
         self._known = [
             replace(sentence, marks=sentence.marks if sentence.test else {}, pilot=False)
-            for sentence in recorded.blind().without_annotators(self._excluded)
+            for sentence in gated.corpus
         ]
         votes = recorded.votes
-        on_sale = ~recorded.is_test[votes.sentence]
-        order = np.argsort(votes.annotator[on_sale], kind="stable")
-        sizes = np.bincount(votes.annotator[on_sale], minlength=len(votes.annotators))
-        parts = np.split(votes.sentence[on_sale][order], np.cumsum(sizes)[:-1])
+        available = ~recorded.is_test[votes.sentence]
+        order = np.argsort(votes.annotator[available], kind="stable")
+        sizes = np.bincount(votes.annotator[available], minlength=len(votes.annotators))
+        parts = np.split(votes.sentence[available][order], np.cumsum(sizes)[:-1])
         self._offers: dict[str, Ints] = dict(zip(votes.annotators, parts, strict=True))
         self._arrivals = self._draw_arrivals()
         self._sittings: list[tuple[str, int]] = []
@@ -60,7 +61,7 @@ class Replayer:
     def buy_up_to(self, total: int) -> None:
         """Buy until there are `total` votes outside test items, or the strategy wants no more."""
         while (count := min(total - len(self.bought), self._market.batch)) > 0:
-            asks = self._in_sittings(count) if self._market.sitting else self._in_a_round(count)
+            asks = self._in_sittings(count) if self._market.sitting else self._in_a_batch(count)
             if not asks:
                 return
             for ask in asks:
@@ -76,10 +77,12 @@ class Replayer:
     def _refit(self) -> Plan:
         return make_plan(Corpus(self._known), self._rules, features=self._features)
 
-    def _in_a_round(self, count: int) -> list[Ask]:
+    def _in_a_batch(self, count: int) -> list[Ask]:
         market = self._market
-        books = Books(self.plan, excluded=self._excluded, price=market.price, prices=market.prices)
-        return Round(books, self._offers, count).fill()
+        state = AssignmentState(
+            self.plan, excluded=self._excluded, price=market.price, prices=market.prices
+        )
+        return BatchAssigner(state, self._offers, count).fill()
 
     def _in_sittings(self, count: int) -> list[Ask]:
         """As a live campaign would: whoever is there asks for their next few sentences."""
@@ -111,5 +114,5 @@ class Replayer:
         visits: Sequence[str] = [
             name for name, offer in self._offers.items() for _ in range(0, len(offer), length)
         ]
-        chance = random.Random(draw(self._rules.seed, "arrivals"))
-        yield from chance.sample(visits, len(visits))
+        generator = random.Random(draw(self._rules.seed, "arrivals"))
+        yield from generator.sample(visits, len(visits))

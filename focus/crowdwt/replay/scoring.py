@@ -7,10 +7,9 @@ import numpy as np
 from focus._util.arrays import Floats
 from focus._util.errors import InputError
 from focus.consensus.choices import Method
-from focus.consensus.gate import Gate
+from focus.consensus.gate import Gate, apply_gate
 from focus.consensus.vote import expected_labels, vote_probability
 from focus.crowdwt.replay.replayer import Replayer
-from focus.crowdwt.routing.plan import gated_out
 from focus.crowdwt.routing.strategies.modelled import ModelledStrategy
 from focus.data.corpus import Corpus
 from focus.evaluation.scores import agreement, confusion, f1
@@ -23,7 +22,7 @@ METHODS = (Method.CALIBRATED, Method.VOTE)
 class Scorer:
     """Scores against gold or, where only test items have any, against the majority of all votes.
 
-    A measurement has a row for each of `METHODS`: votes a sentence without and with those on test
+    A measurement has a row for each of `METHODS`: votes per sentence without and with those on test
     items, the price of them all, F1 and agreement.
     """
 
@@ -39,7 +38,7 @@ class Scorer:
             raise InputError("there are no votes to replay, other than on test items")
         self.votes_on_sale = float(votes.per_sentence[replayed].mean())
         self._test_voters = [name for s in recorded if s.test for name in s.marks]
-        self._gated = recorded.blind().without_annotators(gated_out(recorded, Gate()))
+        self._gated = apply_gate(recorded.blind(), Gate()).corpus
         self.has_gold = bool((replayed & recorded.has_gold).any())
         scored = replayed & recorded.has_gold if self.has_gold else replayed
         self._scored = np.repeat(scored, votes.sentence_lengths)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from focus._util.arrays import Ints
-from focus._util.errors import InputError, counted, listed, warn
-from focus.consensus.gate import Gate
-from focus.crowdwt.routing.batch import Round
-from focus.crowdwt.routing.plan import Status, gated_out, make_plan
+from focus._util.errors import InputError, counted, listed, option, warn
+from focus.consensus.gate import Gate, apply_gate
+from focus.crowdwt.routing.batch import BatchAssigner
+from focus.crowdwt.routing.plan import Status, make_plan
 from focus.crowdwt.routing.rules import Rules
-from focus.crowdwt.routing.state import Ask, Books, Pair, positions_by_annotator
+from focus.crowdwt.routing.state import Ask, AssignmentState, Pair, positions_by_annotator
 from focus.data.corpus import Corpus
 
 _DEFAULT_RULES = Rules()
@@ -43,9 +43,21 @@ def assign(
 ) -> Batch:
     """The `count` most useful next assignments, or as many as the rules and the budget allow.
 
-    `annotators` are those who are there now, by default all who have voted. `available` lists the
-    only (sentence id, annotator) pairs that may be asked, and `pending` those asked before and
-    not yet answered. `prices` and `caps` are by annotator; `price` and `cap` serve the others.
+    The result has the assignments as `asks`, their total `price`, and each sentence's `status`.
+
+    Args:
+        corpus: The sentences and their votes so far.
+        count: The most assignments to make.
+        rules: The strategy, and when a sentence has had enough votes.
+        gate: Annotators who fail it are not asked, and their votes do not count.
+        annotators: Those who can work now. By default, all who have voted.
+        available: The only (sentence id, annotator) pairs that may be asked.
+        pending: Pairs that were asked before and are not answered yet.
+        budget: The most to spend.
+        price: The price of one vote.
+        prices: Prices that differ from `price`, by annotator.
+        cap: The most assignments for one annotator.
+        caps: Caps that differ from `cap`, by annotator.
 
     >>> from focus import Corpus, Sentence
     >>> corpus = Corpus([Sentence(id="s1", tokens=["in", "Köln"])])
@@ -53,16 +65,17 @@ def assign(
     [Ask(sentence='s1', annotator='a1', reason='no vote yet')]
     """
     if count < 0 or (budget is not None and not budget >= 0):
-        raise InputError("the count and the budget must be 0 or more")
+        raise InputError(f"{option('count')} and {option('budget')} must be 0 or more")
     offers = _offers(corpus, annotators, available)
-    failed = gated_out(corpus, gate)
+    gated = apply_gate(corpus, gate)
+    failed = gated.failed
     if failed:
         warn(
             f"not asking {counted(len(failed), 'annotator')} below {gate.threshold:.0%} "
             f"on test items, whose votes do not count: {listed(failed)}"
         )
-    plan = make_plan(corpus.without_annotators(failed), rules)
-    books = Books(
+    plan = make_plan(gated.corpus, rules)
+    state = AssignmentState(
         plan,
         pending=(pair for pair in pending if pair[1] not in failed),
         excluded=failed,
@@ -71,8 +84,8 @@ def assign(
         prices=prices,
         caps={**({} if cap is None else dict.fromkeys(offers, cap)), **(caps or {})},
     )
-    asks = Round(books, offers, count).fill()
-    total = math.fsum(books.account(ask.annotator).price for ask in asks)
+    asks = BatchAssigner(state, offers, count).fill()
+    total = math.fsum(state.account(ask.annotator).price for ask in asks)
     return Batch(asks=asks, price=total, status=plan.status())
 
 
@@ -84,7 +97,8 @@ def _offers(
         names = list(dict.fromkeys(voters if annotators is None else annotators))
         if not names and annotators is None:
             raise InputError(
-                "nobody has voted yet, so name the annotators with --annotators or --available"
+                "nobody has voted yet, so name the annotators with "
+                f"{option('annotators')} or {option('available')}"
             )
         return dict.fromkeys(names)
     sentences = positions_by_annotator(corpus, available)

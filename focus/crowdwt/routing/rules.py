@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from focus._util.errors import InputError
-from focus.consensus.choices import chosen
+from focus._util.errors import InputError, chosen, option
 
 
 class StrategyName(StrEnum):
@@ -21,10 +20,17 @@ STRATEGIES = tuple(name.value for name in StrategyName)
 class Rules:
     """Which strategy asks, and when a sentence has had enough votes.
 
-    A sentence is settled at `max_votes`, or once it has `min_votes`, its cost is at most `cutoff`
-    and its expected share of wrong tokens is below `tolerance`. `cost` ignores the tolerance;
-    `random` and pilot sentences always take `max_votes`. `test_share` of each annotator's
-    assignments are test items.
+    A sentence is settled at `max_votes`, or earlier once it has `min_votes` and meets both the
+    `cutoff` and the `tolerance`. The strategy "random" and pilot sentences always take `max_votes`.
+
+    Args:
+        strategy: "crowdwt", "crowdwt-paper", "cost" or "random".
+        min_votes: The fewest votes that settle a sentence.
+        max_votes: The most votes that a sentence gets.
+        cutoff: The highest Consensus Cost at which a sentence may stop early.
+        tolerance: The expected share of wrong tokens below which it may. "cost" ignores this.
+        test_share: The share of each annotator's assignments that are test items.
+        seed: Random seed.
     """
 
     strategy: str = StrategyName.CROWDWT
@@ -36,18 +42,18 @@ class Rules:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        chosen(StrategyName, self.strategy)
+        chosen(StrategyName, self.strategy, option("strategy"))
         if self.min_votes < 1:
-            raise InputError(f"the least number of votes must be 1 or more, not {self.min_votes}")
+            raise InputError(f"{option('min_votes')} must be 1 or more, not {self.min_votes}")
         if self.max_votes < self.min_votes:
             raise InputError(
-                f"the most votes for a sentence ({self.max_votes}) "
-                f"cannot be below the least ({self.min_votes})"
+                f"{option('max_votes')} ({self.max_votes}) "
+                f"cannot be below {option('min_votes')} ({self.min_votes})"
             )
         for name, share in (("cutoff", self.cutoff), ("tolerance", self.tolerance)):
             if not 0 <= share <= 1:
-                raise InputError(f"the {name} must be from 0 to 1, not {share}")
+                raise InputError(f"{option(name)} must be from 0 to 1, not {share}")
         if not 0 <= self.test_share < 1:
             raise InputError(
-                f"the share of test items must be at least 0 and below 1, not {self.test_share}"
+                f"{option('test_share')} must be at least 0 and below 1, not {self.test_share}"
             )

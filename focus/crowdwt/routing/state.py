@@ -1,4 +1,4 @@
-"""The bookkeeping that every strategy shares: places, caps, budget and test items."""
+"""The state that every strategy shares: pending votes, caps, budget and test items."""
 
 import math
 from collections import defaultdict
@@ -23,10 +23,12 @@ PILOT, UNASKED, ORDINARY = range(3)
 # Ten assignments at 0.1 must fit a budget of 1.
 _ROUNDING = 1e-9
 # Large enough to outweigh rounding, and too small to outweigh a real difference.
-_NUDGE = 1e-7
+_TIE_MARGIN = 1e-7
 
 
 class Ask(NamedTuple):
+    """One assignment: the id of a `sentence`, its `annotator`, and the `reason` in words."""
+
     sentence: str
     annotator: str
     reason: str
@@ -34,11 +36,11 @@ class Ask(NamedTuple):
 
 @dataclass
 class Account:
-    """One annotator's part of the books."""
+    """One annotator's price, cap and assignments so far."""
 
     name: str
     column: int  # in the strategy
-    lot: float
+    tie_break: float
     price: float
     cap: float  # how many more assignments they may get
     seen: set[int]  # the sentences of their votes, and of pending and closed assignments
@@ -49,7 +51,9 @@ class Account:
         return len(self.seen)
 
 
-class Books:
+class AssignmentState:
+    """What has been reserved since a plan was made. The arguments are those of `Router`."""
+
     def __init__(
         self,
         plan: Plan,
@@ -85,7 +89,7 @@ class Books:
             self._accounts[name] = Account(
                 name=name,
                 column=self.plan.columns.get(name, NEWCOMER),
-                lot=draw(self.plan.rules.seed, "annotator", name),
+                tie_break=draw(self.plan.rules.seed, "annotator", name),
                 price=self._prices.get(name, self._price),
                 cap=0 if name in self._excluded else self._caps.get(name, math.inf),
                 seen=seen,
@@ -105,22 +109,22 @@ class Books:
         unasked = self.plan.strategy.votes[sentences] + self.pending[sentences] == 0
         return np.where(self.plan.is_pilot[sentences], PILOT, np.where(unasked, UNASKED, ORDINARY))
 
-    def worth(self, sentences: Ints, columns: Ints) -> Floats:
-        """The strategy's worth, with pending votes allowed for and tied sentences drawn by lot."""
+    def utility(self, sentences: Ints, columns: Ints) -> Floats:
+        """The strategy's utility, discounted for pending votes, with ties broken at random."""
         plan = self.plan
-        worth = plan.strategy.worth(sentences, columns)
-        nudge = 1 + _NUDGE * plan.lots[sentences]
-        worth *= (nudge * plan.strategy.fading(sentences, self.pending[sentences]))[:, None]
-        # A pilot stands for the whole crowd, so chance alone picks its annotators.
+        utility = plan.strategy.utility(sentences, columns)
+        untied = 1 + _TIE_MARGIN * plan.tie_breaks[sentences]
+        utility *= (untied * plan.strategy.discount(sentences, self.pending[sentences]))[:, None]
+        # A pilot stands for the whole crowd, so its annotators are picked at random.
         if (pilot := plan.is_pilot[sentences]).any():
             asked = plan.strategy.votes[sentences] + self.pending[sentences]
-            worth[pilot] = (nudge / (1 + asked))[pilot, None]
-        return worth
+            utility[pilot] = (untied / (1 + asked))[pilot, None]
+        return utility
 
-    def fading_by_last(self, sentences: Ints) -> Floats:
-        """The share of each sentence's worth that its latest pending vote has left."""
-        fading, pending = self.plan.strategy.fading, self.pending[sentences]
-        return fading(sentences, pending) / fading(sentences, pending - 1)
+    def discount_of_last(self, sentences: Ints) -> Floats:
+        """The factor by which each sentence's latest pending vote lowered its utility."""
+        discount, pending = self.plan.strategy.discount, self.pending[sentences]
+        return discount(sentences, pending) / discount(sentences, pending - 1)
 
     def is_test_due(self, account: Account) -> bool:
         """One test item in each stretch of 1 / `test_share` assignments, at a drawn place."""
@@ -134,16 +138,16 @@ class Books:
             return draw(rules.seed, "late", account.name, str(account.asked)) < rules.test_share
         return overdue > 0
 
-    def book_test(self, account: Account, allowed: Bools | None = None) -> Ask | None:
-        """Book a test item that the annotator has not seen, if there is one."""
+    def reserve_test(self, account: Account, allowed: Bools | None = None) -> Ask | None:
+        """Reserve a test item that the annotator has not seen, if there is one."""
         tests = self.plan.corpus.is_test if allowed is None else self.plan.corpus.is_test & allowed
         unseen = [test for test in np.flatnonzero(tests).tolist() if test not in account.seen]
         if not unseen:
             return None
-        drawn = np.argmax(_pair_lots(self.plan.lots[unseen], account.lot))
-        return self.book(unseen[drawn], account)
+        drawn = np.argmax(_pair_tie_breaks(self.plan.tie_breaks[unseen], account.tie_break))
+        return self.reserve(unseen[drawn], account)
 
-    def book(self, sentence: int, account: Account) -> Ask:
+    def reserve(self, sentence: int, account: Account) -> Ask:
         """Reserve a place on the sentence, one of the annotator's assignments, and its price."""
         ask = Ask(self.plan.corpus[sentence].id, account.name, self._reason(sentence, account))
         self._hold(sentence, account)
@@ -168,43 +172,43 @@ class Books:
         return plan.strategy.reason(sentence, account.column)
 
 
-class Panel:
-    """Several annotators side by side, as the columns of a table of worth."""
+class Candidates:
+    """Several annotators side by side, as the columns of a table of utility."""
 
-    def __init__(self, books: Books, accounts: list[Account]) -> None:
-        self.books, self.accounts = books, accounts
+    def __init__(self, state: AssignmentState, accounts: list[Account]) -> None:
+        self.state, self.accounts = state, accounts
         self._columns = np.array([account.column for account in accounts], dtype=np.int64)
-        self._lots = np.array([account.lot for account in accounts])
+        self._tie_breaks = np.array([account.tie_break for account in accounts])
         self.prices = np.ones(len(accounts))
         self.exchange_rate = 0.0
         prices = np.array([account.price for account in accounts])
-        if books.plan.strategy.weighs_prices and len(set(prices)) > 1:
-            # Volunteers are very cheap rather than free, so that worth per price stays finite.
+        if state.plan.strategy.weighs_prices and len(set(prices)) > 1:
+            # Volunteers are very cheap rather than free, so that utility per price stays finite.
             self.prices = np.maximum(prices / prices.max(), 1e-6)
-            self.exchange_rate = self._usual_worth_per_price()
+            self.exchange_rate = self._usual_utility_per_price()
 
-    def worth(self, sentences: Ints) -> Floats:
-        return self.books.worth(sentences, self._columns)
+    def utility(self, sentences: Ints) -> Floats:
+        return self.state.utility(sentences, self._columns)
 
-    def drawn_worth(self, sentences: Ints) -> Floats:
-        """The worth with a lot for each pair, which settles ties between annotators."""
-        lots = _pair_lots(self.books.plan.lots[sentences, None], self._lots)
-        return self.worth(sentences) * (1 + 10 * _NUDGE * lots)
+    def untied_utility(self, sentences: Ints) -> Floats:
+        """The utility with a random tie-breaker for each pair of sentence and annotator."""
+        tie_breaks = _pair_tie_breaks(self.state.plan.tie_breaks[sentences, None], self._tie_breaks)
+        return self.utility(sentences) * (1 + 10 * _TIE_MARGIN * tie_breaks)
 
-    def surplus(self, sentences: Ints, worth: Floats) -> Floats:
-        """Worth less what the price would buy on another sentence. A worth of 0 stays lowest."""
+    def surplus(self, sentences: Ints, utility: Floats) -> Floats:
+        """Utility minus what the price would buy elsewhere. A utility of 0 stays lowest."""
         if not self.exchange_rate:
-            return worth
-        charge = self.exchange_rate * np.outer(~self.books.plan.is_pilot[sentences], self.prices)
-        return np.where(worth > 0, worth - charge, -np.inf)
+            return utility
+        charge = self.exchange_rate * np.outer(~self.state.plan.is_pilot[sentences], self.prices)
+        return np.where(utility > 0, utility - charge, -np.inf)
 
-    def _usual_worth_per_price(self) -> float:
-        plan = self.books.plan
-        sentences = np.flatnonzero((plan.room > 0) & ~plan.is_pilot)
+    def _usual_utility_per_price(self) -> float:
+        plan = self.state.plan
+        sentences = np.flatnonzero((plan.votes_left > 0) & ~plan.is_pilot)
         if not len(sentences):
             return 0.0
-        sample = sentences[plan.lots[sentences] < 500 / len(sentences)]
-        return float(np.median((self.worth(sample) / self.prices).max(axis=1)))
+        sample = sentences[plan.tie_breaks[sentences] < 500 / len(sentences)]
+        return float(np.median((self.utility(sample) / self.prices).max(axis=1)))
 
 
 def positions_by_annotator(corpus: Corpus, pairs: Iterable[Pair]) -> defaultdict[str, set[int]]:
@@ -216,7 +220,7 @@ def positions_by_annotator(corpus: Corpus, pairs: Iterable[Pair]) -> defaultdict
     return sentences
 
 
-def _pair_lots(sentences: Floats, annotators: Floats | float) -> Floats:
-    """The late digits of a product of two lots are as good as a new lot."""
+def _pair_tie_breaks(sentences: Floats, annotators: Floats | float) -> Floats:
+    """Derive a tie-breaker for the pair from its two random draws."""
     product = 1e6 * (1 + sentences) * (1 + annotators)
     return np.asarray(product - np.floor(product))

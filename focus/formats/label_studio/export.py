@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from focus._util.errors import InputError, located, quoted
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
 from focus.formats.label_studio.project import Project, find_project, submissions
 from focus.formats.label_studio.tasks import MODEL_PREFIX

@@ -6,7 +6,8 @@ import msgspec
 
 from focus._util.errors import counted, warn
 from focus._util.files import AnyPath, writing_bytes
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.label_studio.word_buttons import FOCUS, marks_result, task_data
 from focus.formats.layers import layers_of
 from focus.formats.passages import Passage

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from focus._util.errors import InputError, counted, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks, Sentence
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 
 FOCUS, STATUS, RANGE = "focus", "status", "range"
 # The choice that marks every word from the first chosen one to the last.

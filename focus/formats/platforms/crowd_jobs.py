@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from focus._util.errors import InputError, located, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
 from focus.formats.highlights import Pointed, pointed_at, pointed_marks
 from focus.formats.labels import focus_labels, means_not_answered

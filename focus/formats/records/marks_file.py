@@ -2,20 +2,20 @@
 
 import json
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 
 from focus._util.errors import InputError, counted, quoted, warn
 from focus._util.files import AnyPath
-from focus.data.corpus import Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import CheckedMarks, Marks, Sentence
 from focus.formats.records.json_lines import check_nesting, decode_object, write_records
 from focus.formats.values import as_flag, as_id, as_marks
 from focus.text.tokens import composed, tokenize
 
 _KEYS = tuple(key for key in Sentence.__struct_fields__ if key not in ("extra", "empty_keys"))
 _TEXT_KEYS = ("language", "question", "question_form", "reading", "text", "answer_type")
-_Row = list[Annotated[int, msgspec.Meta(ge=0, le=1)]] | Literal["not_answered"]
 _Name = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -30,11 +30,11 @@ class _CleanLine(msgspec.Struct, gc=False):
     reading: str | None = None
     text: str | None = None
     group: _Name | None = None
-    marks: dict[str, _Row] = {}
-    gold: _Row | None = None
-    experts: dict[str, _Row] = {}
+    marks: dict[str, CheckedMarks] = {}
+    gold: CheckedMarks | None = None
+    experts: dict[str, CheckedMarks] = {}
     answer_type: str | None = None
-    adjudicated: _Row | None = None
+    adjudicated: CheckedMarks | None = None
     pilot: bool = False
     test: bool = False
 

@@ -7,8 +7,8 @@ import msgspec
 
 from focus._util.errors import InputError, listed, located, quoted
 from focus._util.files import AnyPath
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
-from focus.formats.brackets import parse_brackets, with_brackets
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.collector import Collector, Draft
 from focus.formats.fields import FIELDS
 from focus.formats.highlights import (
@@ -24,6 +24,7 @@ from focus.formats.sheets.sheet_columns import Columns, figure_keys, figures, is
 from focus.formats.sheets.tables import Row, Table, write_table
 from focus.formats.values import content_id
 from focus.text.alignment import marks_to_spans
+from focus.text.brackets import parse_brackets, with_brackets
 
 
 class SentenceSheet:

@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from focus._util.errors import InputError, listed, quoted
-from focus.data.corpus import Sentence
+from focus.data.result import NUMBER_KEYS
+from focus.data.sentence import Sentence
 from focus.formats.collector import Draft
-from focus.formats.fields import FIELDS, FIGURES, parsed_fields
+from focus.formats.fields import FIELDS, parsed_fields
 from focus.formats.layers import CONSENSUS, DESCRIPTIVE, EXPERT, GOLD, VOTE, layer_named
 from focus.formats.options import ReadOptions
 from focus.formats.records.json_lines import decode
@@ -28,7 +29,7 @@ class Columns:
             position = options.column_for(role, table)
             if position is not None and position not in self.at.values():
                 self.at[role] = position
-        self._figures = {key: at for key in FIGURES if (at := table.find(key)) is not None}
+        self._figures = {key: at for key in NUMBER_KEYS if (at := table.find(key)) is not None}
         self._has_consensus = bool(self._figures) or table.find("probability") is not None
         self._fields = {role: self.at[role] for role in FIELDS if role in self.at}
 
@@ -75,7 +76,7 @@ class Columns:
 
     def add_figures(self, draft: Draft, cells: Sequence[str]) -> None:
         for key, at in self._figures.items():
-            draft.extra[key] = FIGURES[key](number(cells[at], key)) if cells[at] else None
+            draft.extra[key] = NUMBER_KEYS[key](number(cells[at], key)) if cells[at] else None
 
     def missing(self, role: str, what: str) -> InputError:
         return InputError(
@@ -109,7 +110,7 @@ def token_list(cell: str) -> list[str]:
 def figure_keys(sentences: Sequence[Sentence]) -> list[str]:
     """A column of focus always has `cost` beside it, which tells it from gold."""
     present = {key for sentence in sentences for key in sentence.extra}
-    return [key for key in FIGURES if key in present or (key == "cost" and "focus" in present)]
+    return [key for key in NUMBER_KEYS if key in present or (key == "cost" and "focus" in present)]
 
 
 def figures(sentence: Sentence, keys: Sequence[str]) -> list[object]:

@@ -6,7 +6,8 @@ from itertools import pairwise
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import AnyPath
 from focus._util.limits import MAX_TOKENS
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector
 from focus.formats.fields import FIELDS
 from focus.formats.layers import CONSENSUS, in_order, layers_of

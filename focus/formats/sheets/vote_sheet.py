@@ -6,8 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from focus._util.errors import InputError, quoted
-from focus.data.corpus import NOT_ANSWERED, Marks
-from focus.formats.brackets import parse_brackets
+from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
 from focus.formats.highlights import (
     bracket_marks,
@@ -23,6 +22,7 @@ from focus.formats.passages import spelling
 from focus.formats.sheets.sheet_columns import Columns, is_total, token_list
 from focus.formats.sheets.tables import Row, Table
 from focus.formats.values import as_flag, content_id
+from focus.text.brackets import parse_brackets
 
 _ROLES = ("annotator", "marks", "text", "id", "token", "question_id", "not_answered", "time")
 _GERMAN_DATE = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")

@@ -8,7 +8,8 @@ from urllib.parse import quote
 import msgspec
 
 from focus._util.files import AnyPath, new_folder
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.fields import fields_of
 from focus.formats.layers import GOLD, layers_of, short_name
 from focus.formats.standoff.brat import INDEX, UNMARKED, Entry, Index

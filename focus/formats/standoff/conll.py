@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import AnyPath, writing_bytes
 from focus._util.limits import MAX_COLUMNS, MAX_TOKENS
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
 from focus.formats.layers import GOLD, in_order, layer_named, layers_of, short_name

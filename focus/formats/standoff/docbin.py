@@ -5,7 +5,8 @@ from typing import Any
 
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import AnyPath, check_size, writing_bytes
-from focus.data.corpus import NOT_ANSWERED, Corpus, Marks, Sentence
+from focus.data.corpus import Corpus
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
 from focus.formats.labels import focus_labels, means_not_answered

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from focus._util.errors import located
-from focus.data.corpus import NOT_ANSWERED
+from focus.data.sentence import NOT_ANSWERED
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import (
     as_question_form,

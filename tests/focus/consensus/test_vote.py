@@ -78,5 +78,5 @@ def test_max_cost_is_inclusive_and_drops_sentences_without_a_cost():
 
 
 def test_an_unknown_method_lists_the_known_ones():
-    with pytest.raises(InputError, match="'mace' is not one of: vote, dawid-skene"):
+    with pytest.raises(InputError, match=r"^method must be one of vote, dawid-skene.*'mace'"):
         find_consensus(noisy_corpus(), method="mace")

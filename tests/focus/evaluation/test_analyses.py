@@ -40,7 +40,7 @@ def test_the_curve_holds_its_sentences_fixed_and_counts_the_rest():
 def test_a_routed_collection_is_cautioned_and_its_curve_and_bins_use_the_pilot():
     pilot = Corpus(replace(s, pilot=True) for s in noisy_corpus(10))
     easy = [sentence(f"easy{number}", "10", "10", gold="10") for number in range(40)]
-    with pytest.warns(FocusWarning, match="from 2 to 5 votes.*--min-votes.*pilot"):
+    with pytest.warns(FocusWarning, match="from 2 to 5 votes.* min_votes.*pilot"):
         result = evaluate(Corpus([*pilot, *easy]))
     assert (result.curve, result.cost_bins) == (evaluate(pilot).curve, evaluate(pilot).cost_bins)
     assert result.counts.scored == 50

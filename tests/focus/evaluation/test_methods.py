@@ -5,9 +5,6 @@ from sklearn.metrics import log_loss
 
 from focus import Corpus, Sentence, evaluate, find_consensus
 from focus.consensus.choices import Method
-from focus.evaluation.annotator_rates import annotator_rates
-from focus.evaluation.methods import compare_methods, estimate_again
-from focus.evaluation.scored import Scored
 from focus.report.evaluation import evaluation_sections
 from tests.focus.models.crowds import marked_corpus
 
@@ -16,9 +13,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
 
 def test_each_row_is_what_evaluate_gives_for_that_method():
     corpus = marked_corpus().with_tests(30)
-    scored = Scored(find_consensus(corpus))
     keep = np.repeat(~corpus.is_test, np.diff(corpus.token_starts))
-    results = compare_methods(scored, {m: estimate_again(scored.consensus, m) for m in Method})
+    results = evaluate(corpus).methods
+    assert [result.method for result in results] == list(Method)
     for result in results:
         alone = find_consensus(corpus, method=result.method)
         assert result.f1.value == pytest.approx(evaluate(alone).f1)
@@ -45,8 +42,7 @@ def test_intervals_cover_the_true_hit_rate_95_times_in_100(whole_phrases):
         )
         for number, marks in enumerate(rows.tolist())
     )
-    consensus = find_consensus(corpus)
-    rates = annotator_rates(Scored(consensus), consensus.probability)
+    rates = evaluate(corpus).annotator_rates
     assert 0.9 < np.mean([r.hit.interval[0] < 0.7 < r.hit.interval[1] for r in rates]) < 0.99
     assert rates[0].hit.value == pytest.approx(marked[:, 0].mean())
     assert rates[0].false_alarm.value == 0

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from focus import InputError
-from focus.formats.brackets import parse_brackets, with_brackets
+from focus.text.brackets import parse_brackets, with_brackets
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a strategy must say, and the two that need no model."""
+"""The interface of a routing strategy."""
 
 from abc import ABC, abstractmethod
 
@@ -17,7 +17,7 @@ class Strategy(ABC):
     """A view of the votes so far. Building one may be slow; its methods are quick and pure.
 
     Sentences are positions in the corpus. Annotators are positions in `corpus.votes.annotators`,
-    or `NEWCOMER`. Caps, budget, test items and the pilot are the router's business.
+    or `NEWCOMER`. Caps, budget, test items and the pilot are handled by `AssignmentState`.
     """
 
     weighs_prices = False
@@ -35,16 +35,16 @@ class Strategy(ABC):
         """Per sentence, how many votes a live campaign may await before it looks again."""
         return np.maximum(self.rules.min_votes - self.votes, 2)
 
-    def most_per_round(self, count: int) -> int | None:
-        """The strategy's own cap on one annotator's assignments in a round of `count`."""
+    def most_per_batch(self, count: int) -> int | None:
+        """The strategy's own cap on one annotator's assignments in a batch of `count`."""
         return None
 
     @abstractmethod
-    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
-        """What one more vote is worth, sentences by annotators. Zero forbids the pair."""
+    def utility(self, sentences: Ints, annotators: Ints) -> Floats:
+        """The utility of one more vote, sentences by annotators. Zero forbids the pair."""
 
-    def fading(self, sentences: Ints, pending: Ints) -> Floats:
-        """The share of that worth which is left while `pending` votes are on their way."""
+    def discount(self, sentences: Ints, pending: Ints) -> Floats:
+        """The factor by which the utility falls while `pending` votes are on their way."""
         return np.asarray(0.5**pending)
 
     def reason(self, sentence: int, annotator: int) -> str:
@@ -53,26 +53,3 @@ class Strategy(ABC):
         if cost > self.rules.cutoff:
             return f"cost {cost:.2f} is above the cutoff after {counted(votes, 'vote')}"
         return f"only {counted(votes, 'vote')} so far"
-
-
-class CostStrategy(Strategy):
-    """Ask anyone again while the cost is above the cutoff, the fewest votes first."""
-
-    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
-        return np.asarray(np.ones(len(annotators)) / (1 + self.votes[sentences, None]))
-
-    def fading(self, sentences: Ints, pending: Ints) -> Floats:
-        return np.asarray(1 - pending / (1 + self.votes[sentences] + pending))
-
-
-class RandomStrategy(CostStrategy):
-    """Ask anyone until every sentence has `max_votes`, as the focus paper did."""
-
-    def is_enough(self) -> Bools:
-        return np.zeros(len(self.votes), dtype=bool)
-
-    def most_pending(self) -> Ints:
-        return np.full(len(self.votes), self.rules.max_votes)
-
-    def reason(self, sentence: int, annotator: int) -> str:
-        return f"has {self.votes[sentence]} of {counted(self.rules.max_votes, 'vote')}"

@@ -1,4 +1,4 @@
-"""What one more vote is worth, for any number of classes: as published, and as repaired."""
+"""The utility of one more vote, for any number of classes: as published, and as repaired."""
 
 import numpy as np
 from scipy.special import expit

@@ -14,10 +14,10 @@ from focus.models.token_features import TokenFeatures
 # Each token is shared between the two nearest of these distances from the decision threshold, which
 # turns the gain of every annotator on every sentence into one small matrix product.
 _LOG_ODDS = np.linspace(-7, 7, 15)
-# The best-looking of many annotators is mostly the luckiest, since errors come in whole phrases.
-# So for choosing, everyone starts with this many sentences of an average annotator's record.
-_USUAL_RECORD = 15
-# Worth must stay above zero, which would forbid the pair.
+# Shrink the estimated rates, against the winner's curse: everyone starts with this many sentences
+# of an average annotator's record.
+_PRIOR_SENTENCES = 15
+# The utility must stay above zero, which would forbid the pair.
 _LEAST_GAIN = 1e-9
 
 
@@ -29,23 +29,23 @@ class GainStrategy(ModelledStrategy):
         log_odds = logit(self.model.probability_) - logit(self.model.threshold_)
         self._tokens = _tokens_by_level(log_odds, features.sentence)
         levels = np.column_stack([expit(-_LOG_ODDS), expit(_LOG_ODDS)])
-        self._gain = expected_gain(levels, self._cautious_confusion(corpus)) + _LEAST_GAIN
+        self._gain = expected_gain(levels, self._shrunk_confusion(corpus)) + _LEAST_GAIN
 
-    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
+    def utility(self, sentences: Ints, annotators: Ints) -> Floats:
         gain = self._tokens[sentences] @ self._gain[:, annotators]
         return gain / (1 + self.votes[sentences, None])
 
-    def fading(self, sentences: Ints, pending: Ints) -> Floats:
+    def discount(self, sentences: Ints, pending: Ints) -> Floats:
         return ((1 + self.votes[sentences]) / (1 + self.votes[sentences] + pending)) ** 2
 
-    def _cautious_confusion(self, corpus: Corpus) -> Floats:
+    def _shrunk_confusion(self, corpus: Corpus) -> Floats:
         """Like `confusion`, but a vote counts only as far as gold or other votes can check it."""
         votes, tested = corpus.votes, np.repeat(corpus.is_test, self.lengths)
         tally = Marks(votes).tally(np.where(tested, corpus.gold, self.model.probability_))
         checked = np.where(corpus.is_test, 1, 1 - 1 / np.maximum(self.votes, 1))[votes.sentence]
         counts = np.moveaxis(sum_by(votes.annotator, tally * checked, len(self.confusion)), 2, 0)
         classes = np.array([[1 - self.model.share_], [self.model.share_]])
-        counts += _USUAL_RECORD * self.lengths.mean() * classes * self.confusion.mean(axis=0)
+        counts += _PRIOR_SENTENCES * self.lengths.mean() * classes * self.confusion.mean(axis=0)
         return np.asarray(counts / counts.sum(axis=2, keepdims=True))
 
 

@@ -1,4 +1,4 @@
-"""What the two CrowdWT strategies share: the annotator model, and the doubt that it leaves."""
+"""What the two CrowdWT strategies share: the annotator model and its uncertainty."""
 
 import numpy as np
 

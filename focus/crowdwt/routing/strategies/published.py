@@ -14,7 +14,7 @@ from focus.models.token_features import TokenFeatures
 from focus.text.tokens import is_punctuation
 
 PAPER_BATCH = 50
-# A pilot smaller than this is eked out with all other sentences that have several votes.
+# A pilot smaller than this is extended by all other sentences that have several votes.
 _SMALLEST_PILOT = 20
 # The paper's m is a half for an annotator who was judged on this many tokens.
 _HALF_OWN_TOKENS = 20
@@ -34,13 +34,13 @@ class PublishedStrategy(ModelledStrategy):
         self._own_weight = judged / (judged + _HALF_OWN_TOKENS)
         self._is_reliable = most_reliable(self.confusion)
 
-    def most_per_round(self, count: int) -> int:
-        """Epsilon, votes over tasks, for each of the paper's batches that fits in the round."""
+    def most_per_batch(self, count: int) -> int:
+        """Epsilon, votes over tasks, for each of the paper's batches that fits in ours."""
         voted = self.votes[self.votes > 0]
         epsilon = max(voted.mean() if len(voted) else 0, self.rules.min_votes)
         return int(np.ceil(epsilon * max(count / PAPER_BATCH, 1)))
 
-    def worth(self, sentences: Ints, annotators: Ints) -> Floats:
+    def utility(self, sentences: Ints, annotators: Ints) -> Floats:
         suitability = published_suitability(
             self._posterior[sentences],
             self._difficulty[sentences],

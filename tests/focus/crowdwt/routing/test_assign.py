@@ -71,7 +71,7 @@ def test_the_first_round_covers_every_sentence_and_tests_everyone(crowd, strateg
 
 
 def test_nobody_to_ask_is_explained(crowd):
-    with pytest.raises(InputError, match="--annotators"):
+    with pytest.raises(InputError, match="with annotators or available"):
         assign(Corpus(replace(s, marks={}) for s in crowd), 5)
 
 

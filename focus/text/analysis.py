@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from assessment.words import letter_runs, word
 from focus._util.arrays import Bools, Ints
 from focus.text.pipelines import blank_pipeline, load_pipeline
 from focus.text.tokens import Span, is_punctuation
+from focus.text.words import letter_runs, word
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
