@@ -1,5 +1,6 @@
 from ._util.errors import FocusWarning as FocusWarning
 from ._util.errors import InputError as InputError
+from ._util.version import __version__ as __version__
 from .consensus.gate import Gate as Gate
 from .consensus.result import Consensus as Consensus
 from .consensus.result import find_consensus as find_consensus
@@ -20,8 +21,9 @@ from .evaluation.result import evaluate as evaluate
 from .formats import read as read
 from .formats import read_answers as read_answers
 from .formats import write as write
-from .models.em.estimator import DawidSkene as DawidSkene
-from .models.em.estimator import WorkerBiasModel as WorkerBiasModel
+from .models.calibrated.model import Calibrated as Calibrated
+from .models.dawid_skene import DawidSkene as DawidSkene
+from .models.worker_bias import WorkerBiasModel as WorkerBiasModel
 from .report.evaluation import write_report as write_report
 from .tagger.estimator import Tagger as Tagger
 from .tagger.estimator import load_tagger as load_tagger

@@ -8,7 +8,7 @@ from pathlib import Path
 import focus
 from benchmarks.aggregation_peers import print_table
 from focus import Corpus, Rules
-from focus.crowdwt.replay.curves import Replay
+from focus.crowdwt.replay.result import Replay
 from focus.crowdwt.routing import STRATEGIES
 from focus.report.replay import quality_table, savings
 

@@ -1,11 +1,12 @@
 """The command's entry point and its table of sub-commands."""
 
 import gc
-from importlib.metadata import entry_points, version
-from typing import Annotated
+from importlib.metadata import entry_points
+from typing import Annotated, Any
 
 import typer
 
+from focus._util.version import __version__
 from focus.cli import console
 from focus.cli.commands.aggregate import aggregate
 from focus.cli.commands.assign import assign
@@ -22,7 +23,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 def _show_version(asked: bool) -> None:
     if asked:
-        console.say(f"focuscrowd {version('focuscrowd')}")
+        console.say(f"focuscrowd {__version__}")
         raise typer.Exit
 
 
@@ -53,4 +54,15 @@ def main() -> None:
     # them takes a fifth of a run.
     gc.set_threshold(1_000_000)
     with console.speaking_to_user():
-        app()
+        command = typer.main.get_command(app)
+        _hide_switch_types(command)
+        command()
+
+
+def _hide_switch_types(command: Any) -> None:
+    """Typer's help shows `--json <bool>`, as if a switch took a value."""
+    for parameter in (*command.params, command.get_help_option(command.context_class(command))):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for child in getattr(command, "commands", {}).values():
+        _hide_switch_types(child)

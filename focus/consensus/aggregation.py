@@ -8,10 +8,12 @@ import pandas as pd
 from focus._util.arrays import Bools, Floats, Ints
 from focus._util.errors import InputError, counted, warn
 from focus.consensus.choices import Method
+from focus.models.dawid_skene import DawidSkene
 from focus.models.em.engine import UNKNOWN, anchored, vote_shares
-from focus.models.em.estimator import DawidSkene, WorkerBiasModel, likeliest
+from focus.models.em.estimator import likeliest
 from focus.models.em.tasks import Tasks
 from focus.models.linear import reported
+from focus.models.worker_bias import WorkerBiasModel
 
 
 @dataclass(frozen=True, eq=False)

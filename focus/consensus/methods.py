@@ -26,17 +26,16 @@ def estimate(corpus: Corpus, method: Method, *, pipeline: str | None) -> Estimat
 
 def _calibrated(corpus: Corpus, pipeline: str | None) -> Estimate:
     from focus.models.calibrated.model import Calibrated
-    from focus.models.token_features import token_features
 
-    features = token_features(corpus, pipeline=pipeline)
-    model = Calibrated().fit(corpus.votes, features, corpus.gold, corpus.is_test)
+    model = Calibrated(pipeline=pipeline).fit(corpus)
     expected = model.expected_agreement(corpus.votes, model.probability_)
     return Estimate(model.probability_, expected, model.threshold_)
 
 
 def _confusion_matrices(corpus: Corpus, method: Method, pipeline: str | None) -> Estimate:
-    from focus.models.em.estimator import DawidSkene, WorkerBiasModel
+    from focus.models.dawid_skene import DawidSkene
     from focus.models.linear import reported
+    from focus.models.worker_bias import WorkerBiasModel
 
     if not len(corpus.votes):
         return Estimate(vote_probability(corpus.votes))

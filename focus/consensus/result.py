@@ -15,7 +15,7 @@ from focus.consensus.choices import Method, Ties
 from focus.consensus.gate import Gate, Gated, Standing, apply_gate
 from focus.consensus.methods import Estimate, estimate
 from focus.consensus.vote import draw_ties, expected_labels
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.cost import cost_of_votes
 from focus.data.result import RESULT_KEYS, Result
 from focus.data.sentence import NOT_ANSWERED, Sentence
@@ -163,6 +163,7 @@ def find_consensus(
     >>> sentence.focus, sentence.cost
     ([0, 1], 0.5)
     """
+    corpus = as_corpus(corpus, "corpus")
     method, ties = chosen(Method, method, option("method")), chosen(Ties, ties, option("ties"))
     if not len(corpus):
         raise InputError("there are no sentences")

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 
 from focus._util.arrays import Floats, Ints
 from focus._util.errors import InputError, warn
+from focus.models.scaling import fit_scaler
 
 
 def empirical_difficulty(dissent: Floats, votes: Ints) -> Floats:
@@ -26,8 +27,13 @@ def threshold_for(difficulty: Floats, easy_share: float) -> float:
 class DifficultyModel(BaseEstimator):  # type: ignore[misc]
     """Predicts a task's difficulty from its features (Eq. 13), before anyone has voted on it.
 
-    Tasks above `theta` are hard; `easy_share`, if given, sets theta instead. `gamma` pushes
-    predictions away from theta, so only with `gamma=0` do they estimate the difficulty itself.
+    Args:
+        eta: The weight of the L2 penalty.
+        gamma: How strongly predictions are pushed away from theta. Only with 0 do they estimate
+            the difficulty itself.
+        theta: Tasks above this difficulty are hard.
+        easy_share: If given, theta is set so that this share of the pilot is easy.
+        max_iter: The most iterations of the optimiser.
 
     >>> lengths, difficulty = np.array([[3], [4], [20], [25]]), np.array([0.0, 0.1, 0.3, 0.4])
     >>> model = DifficultyModel().fit(lengths, difficulty)
@@ -51,16 +57,17 @@ class DifficultyModel(BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
 
     def fit(self, features: Floats, difficulty: Floats) -> Self:
-        """From the pilot: a row of features for each task, and its empirical difficulty."""
+        """From the pilot: a row of `features` for each task, and its empirical `difficulty`."""
+        features, difficulty = np.asarray(features, float), np.asarray(difficulty, float)
         self._check(features, difficulty)
         share = self.easy_share
         self.theta_ = self.theta if share is None else threshold_for(difficulty, share)
-        self.mean_ = features.mean(axis=0)
-        self.scale_ = np.where(np.ptp(features, axis=0) > 0, features.std(axis=0), 1.0)
+        self._scaler = fit_scaler(features)
+        self.mean_, self.scale_ = self._scaler.mean, self._scaler.scale
         result = minimize(
             self._loss,
             np.zeros(features.shape[1] + 1),
-            args=((features - self.mean_) / self.scale_, difficulty),
+            args=(self._scaler(features), difficulty),
             jac=True,
             method="L-BFGS-B",
             options={"maxiter": self.max_iter, "ftol": 1e-7},
@@ -72,7 +79,8 @@ class DifficultyModel(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, features: Floats) -> Floats:
-        scores = (features - self.mean_) / self.scale_ @ self.coef_ + self.intercept_
+        """The difficulty of each row of `features`."""
+        scores = self._scaler(np.asarray(features, float)) @ self.coef_ + self.intercept_
         return np.asarray(expit(scores))
 
     def _loss(self, weights: Floats, features: Floats, difficulty: Floats) -> tuple[float, Floats]:
@@ -96,4 +104,4 @@ class DifficultyModel(BaseEstimator):  # type: ignore[misc]
         if not (self.eta >= 0 and self.gamma >= 0):
             raise InputError("eta and gamma must be 0 or more")
         if not (0 <= self.theta <= 1 and 0 <= (self.easy_share or 0) <= 1):
-            raise InputError("theta and the share of easy tasks must be from 0 to 1")
+            raise InputError("theta and easy_share must be from 0 to 1")

@@ -12,7 +12,20 @@ from focus.text.tokens import tokenize
 
 
 class Answer(msgspec.Struct, kw_only=True, frozen=True):
-    """One line of an answers file."""
+    """One learner's answer, with the fields of a line of the answers file.
+
+    Args:
+        id: A name that no other answer has.
+        question_id: The same for all answers to one question.
+        question: The question as it was asked.
+        targets: The model answers.
+        answer: What the learner wrote.
+        language: A code such as "de" or "en".
+        correct: The grade, if the answer has one.
+        question_form: "who", "when", "yes_no" and so on. By default it is told from the question.
+        reading: The text that the question is about.
+        extra: Every other key of the line, carried through untouched.
+    """
 
     id: str
     question_id: str
@@ -23,7 +36,6 @@ class Answer(msgspec.Struct, kw_only=True, frozen=True):
     correct: bool | None = None
     question_form: str | None = None
     reading: str | None = None
-    # Every other key, carried through untouched.
     extra: dict[str, Any] = {}
 
     @property

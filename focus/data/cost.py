@@ -4,7 +4,7 @@ import numpy as np
 
 from focus._util.arrays import Bools, Floats, Ints, ratio, run_sums
 from focus._util.errors import option
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.votes import Votes
 
 # The paper's bins and cutoffs, all closed on the right.
@@ -14,11 +14,16 @@ CUTOFFS = (0.25, 0.5, 0.75, 1.0)
 def consensus_cost(corpus: Corpus, *, ignore_punctuation: bool = False) -> Floats:
     """Each sentence's cost from all of its votes; NaN, for undefined, below two votes.
 
+    Args:
+        corpus: The sentences and their votes.
+        ignore_punctuation: Leave punctuation out.
+
     >>> from focus import Corpus, Sentence
     >>> marks = {"a1": [1, 1], "a2": [0, 1], "a3": [0, 1]}
     >>> consensus_cost(Corpus([Sentence(id="s1", tokens=["in", "Köln"], marks=marks)])).tolist()
     [0.5]
     """
+    corpus = as_corpus(corpus, "corpus")
     return cost_of_votes(corpus.votes, corpus.counted_tokens(ignore_punctuation=ignore_punctuation))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from focus._util.errors import InputError, counted, listed, option, quoted, warn
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.matching import match_sentences
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 
@@ -18,19 +18,26 @@ def add_gold(
 ) -> Corpus:
     """The corpus with gold and experts' marks from elsewhere.
 
-    `gold` replaces the corpus's own gold, which only unmatched test items keep. `experts` maps
-    each name to that expert's marks, or to None for an annotator of the corpus, whose marks then
-    stop being votes. Without `gold`, a sentence that has none gets these experts' majority, and
-    the first of them decides ties.
+    Args:
+        corpus: The crowd's marks.
+        gold: Replaces the corpus's own gold, which only unmatched test items keep.
+        experts: By name, each expert's marks, or None for an annotator of the corpus, whose marks
+            then stop being votes. Without `gold`, a sentence that has none gets these experts'
+            majority, and the first of them decides ties.
     """
+    corpus = as_corpus(corpus, "corpus")
     names = []
     for name, source in (experts or {}).items():
         before = {expert for sentence in corpus for expert in sentence.experts}
-        corpus = _promote(corpus, name) if source is None else _add_expert(corpus, name, source)
+        corpus = (
+            _promote(corpus, name)
+            if source is None
+            else _add_expert(corpus, name, as_corpus(source, "experts"))
+        )
         added = {expert for sentence in corpus for expert in sentence.experts} - before
         names += sorted(added) or [name]
     if gold is not None:
-        return _replace_gold(corpus, gold)
+        return _replace_gold(corpus, as_corpus(gold, "gold"))
     return _gold_from_experts(corpus, names) if names else corpus
 
 

@@ -28,7 +28,7 @@ class _Rows(msgspec.Struct, gc=False):
     adjudicated: CheckedMarks | None
 
 
-class Sentence(msgspec.Struct, kw_only=True, frozen=True):
+class Sentence(msgspec.Struct, kw_only=True, frozen=True, repr_omit_defaults=True):
     """One answer or target, with the fields of a line of the marks file.
 
     Marks are a 0 or 1 for each token, as a list or a NumPy array, or `NOT_ANSWERED`.

@@ -1,16 +1,16 @@
 """The signature of a result: everything that it depends on, in one line that a paper can cite."""
 
 from hashlib import sha256
-from importlib.metadata import version
 
 import msgspec
 
+from focus._util.version import __version__
 from focus.data.corpus import Corpus
 
 
 def sign(corpus: Corpus | None, **settings: object) -> str:
     """The version, a hash of the data and each setting that is not None."""
-    parts = {"focuscrowd": version("focuscrowd"), "data": corpus and data_hash(corpus), **settings}
+    parts = {"focuscrowd": __version__, "data": corpus and data_hash(corpus), **settings}
     return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)
 
 

@@ -12,7 +12,7 @@ from focus._util.notebook import html_view
 from focus.consensus.choices import Method
 from focus.consensus.methods import Estimate
 from focus.consensus.result import Consensus, find_consensus
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.cost import uneven_votes_caution
 from focus.data.signature import data_hash
 from focus.evaluation.annotator_rates import AnnotatorRates, annotator_rates
@@ -172,7 +172,8 @@ def evaluate(
     """
     if min_votes < 1:
         raise InputError(f"{option('min_votes')} must be 1 or more, not {min_votes}")
-    consensus = crowd if isinstance(crowd, Consensus) else find_consensus(crowd)
+    consensus = crowd if isinstance(crowd, Consensus) else find_consensus(as_corpus(crowd, "crowd"))
+    compare = None if compare is None else as_corpus(compare, "compare")
     scored = Scored(consensus, min_votes)
     overall = overall_scores(scored)
     curve = AnnotatorCurve(scored)

@@ -4,7 +4,6 @@ A model file holds numbers and words only, so loading one runs no code.
 """
 
 from hashlib import blake2b
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,9 +12,11 @@ import numpy as np
 
 from focus._util.errors import InputError, located, option, quoted, warn
 from focus._util.files import AnyPath, reading_text, writing_bytes
+from focus._util.version import __version__
 from focus.text.pipelines import NEUTRAL, language_code, load_pipeline
 
-FORMAT_VERSION = 1
+# Version 2 stores the names of the features.
+FORMAT_VERSION = 2
 Model = TypeVar("Model")
 
 
@@ -40,7 +41,7 @@ def save_model(path: AnyPath, kind: str, model: msgspec.Struct, pipeline: str | 
     contents = _Contents(
         format=f"focuscrowd-{kind}",
         version=FORMAT_VERSION,
-        written_by=version("focuscrowd"),
+        written_by=__version__,
         pipeline=_record(pipeline) if pipeline else None,
         model=msgspec.Raw(msgspec.json.encode(model, enc_hook=lambda array: array.tolist())),
     )

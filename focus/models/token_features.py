@@ -4,20 +4,16 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from focus._util.arrays import Ints
+from focus._util.arrays import Bools, Ints
 from focus.data.corpus import Corpus
-from focus.text.pipelines import load_pipeline
+from focus.text.analysis import Text, analyse, analyse_tokens
+from focus.text.givenness import given_tokens
+from focus.text.pipelines import NEUTRAL, load_pipeline
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
-# Words that begin alike count as one when looked for in the question. This needs no dictionary.
-_STEM_LENGTH = 5
 _POSITION_BINS = 5
 _SIMILARITY_BINS = 5
 
@@ -30,6 +26,7 @@ class TokenFeatures:
     columns: dict[str, Ints]  # per token
     document: Ints  # per sentence: its group, or itself where it has none
     form: Ints  # per sentence: the question form
+    given: Bools  # per token: whether the question has it
 
     @cached_property
     def sentence(self) -> Ints:
@@ -49,23 +46,25 @@ def token_features(corpus: Corpus, *, pipeline: str | None = None) -> TokenFeatu
     form = _numbered(sentence.form for sentence in corpus)
     document = _numbered((s.group is None, s.id if s.group is None else s.group) for s in corpus)
     form_per_token = np.repeat(form, lengths)
-    columns = _surface_columns(corpus, form_per_token)
-    if pipeline is not None:
-        columns |= _syntax_columns(corpus, pipeline, form_per_token)
-    return TokenFeatures(starts, columns, document, form)
-
-
-def _surface_columns(corpus: Corpus, form: Ints) -> dict[str, Ints]:
-    starts = corpus.token_starts
     tokens = [token for sentence in corpus for token in sentence.tokens]
     spelling, distinct = pd.factorize(np.array(tokens, dtype=object))
     spellings = distinct.tolist()
+    given = _given(corpus, spellings, spelling)
+    columns = _surface_columns(starts, spellings, spelling, form_per_token, given.astype(np.int64))
+    if pipeline is not None:
+        columns |= _syntax_columns(corpus, pipeline, form_per_token, given)
+    return TokenFeatures(starts, columns, document, form, given)
+
+
+def _surface_columns(
+    starts: Ints, spellings: list[str], spelling: Ints, form: Ints, given: Ints
+) -> dict[str, Ints]:
+    """`spelling` is each token's index into the distinct `spellings`."""
     word = _numbered(token.casefold() for token in spellings)[spelling]
     suffix = _numbered(token.casefold()[-3:] for token in spellings)[spelling]
     shape = _numbered(map(_shape, spellings))[spelling]
-    given = _given(corpus, spellings, spelling)
     length = np.repeat(np.diff(starts), np.diff(starts))
-    position = np.arange(len(tokens)) - np.repeat(starts[:-1], np.diff(starts))
+    position = np.arange(len(spelling)) - np.repeat(starts[:-1], np.diff(starts))
     place = position * _POSITION_BINS // length
     before, after = _shifted(word, starts, -1), _shifted(word, starts, 1)
     return {
@@ -85,21 +84,19 @@ def _surface_columns(corpus: Corpus, form: Ints) -> dict[str, Ints]:
     }
 
 
-def _syntax_columns(corpus: Corpus, pipeline: str, form: Ints) -> dict[str, Ints]:
-    from spacy.tokens import Doc
-
-    nlp = load_pipeline(pipeline)
-    texts = sorted({sentence.question or "" for sentence in corpus})
-    questions = dict(zip(texts, nlp.pipe(texts), strict=True))
+def _syntax_columns(corpus: Corpus, pipeline: str, form: Ints, given: Bools) -> dict[str, Ints]:
+    language = load_pipeline(pipeline).lang or NEUTRAL
+    questions = analyse((s.question or "" for s in corpus), language, pipeline, every_token=True)
     # In order of id, since the pipeline's batches could otherwise depend on the order of rows.
     ordered = sorted(corpus, key=lambda sentence: sentence.id)
-    parsed = nlp.pipe(Doc(nlp.vocab, words=[t or "_" for t in s.tokens]) for s in ordered)
+    parsed = analyse_tokens((sentence.tokens for sentence in ordered), language, pipeline)
+    is_given = dict(zip(corpus.positions, np.split(given, corpus.token_starts[1:-1]), strict=True))
     by_id = {
-        sentence.id: list(_syntax(answer, questions[sentence.question or ""]))
-        for sentence, answer in zip(ordered, parsed, strict=True)
+        s.id: list(_syntax(answer, questions[s.question or ""], is_given[s.id].tolist()))
+        for s, answer in zip(ordered, parsed, strict=True)
     }
     rows = [row for sentence in corpus for row in by_id[sentence.id]]
-    lemma, tag, role, head, entity, given, similarity = map(_numbered, zip(*rows, strict=True))
+    lemma, tag, role, head, entity, phrase, similarity = map(_numbered, zip(*rows, strict=True))
     return {
         "lemma": lemma,
         "tags around": _around(tag, corpus.token_starts),
@@ -107,19 +104,16 @@ def _syntax_columns(corpus: Corpus, pipeline: str, form: Ints) -> dict[str, Ints
         "form and role": _crossed(form, role),
         "form and entity": _crossed(form, entity),
         "head": _crossed(role, head),
-        "given phrase": given,
+        "given phrase": phrase,
         "similarity": _crossed(similarity, tag),
     }
 
 
-def _syntax(answer: "Doc", question: "Doc") -> Iterator[tuple[Hashable, ...]]:
-    asked = {token.lemma_.casefold() for token in question}
-    given = [token.lemma_.casefold() in asked for token in answer]
-    vectors = [token.vector / token.vector_norm for token in question if token.vector_norm]
-    asked_vectors = np.array(vectors)
-    for token in answer:
-        comparable = vectors and token.vector_norm
-        nearest = (asked_vectors @ token.vector).max() / token.vector_norm if comparable else 0
+def _syntax(answer: Text, question: Text, given: list[bool]) -> Iterator[tuple[Hashable, ...]]:
+    nearest = np.zeros(len(answer))
+    if answer.vectors and (asked := [vector for vector in question.vectors if vector.any()]):
+        nearest = (np.array(answer.vectors) @ np.array(asked).T).max(axis=1)
+    for token, similarity in zip(answer.document, nearest.tolist(), strict=True):
         yield (
             token.lemma_.casefold(),
             token.tag_ or token.pos_,
@@ -127,24 +121,23 @@ def _syntax(answer: "Doc", question: "Doc") -> Iterator[tuple[Hashable, ...]]:
             token.head.dep_,
             token.ent_type_,
             (given[token.i], given[token.head.i], given[token.head.head.i]),
-            round(float(nearest) * _SIMILARITY_BINS),
+            round(similarity * _SIMILARITY_BINS),
         )
 
 
-def _given(corpus: Corpus, spellings: list[str], spelling: Ints) -> Ints:
-    """For each token, whether the question has it."""
-    stems: dict[str, int] = {}
-    stem = [stems.setdefault(token.casefold()[:_STEM_LENGTH], len(stems)) for token in spellings]
-    questions = [sentence.question or "" for sentence in corpus]
-    asked = [
-        number * len(stems) + stems[word[:_STEM_LENGTH]]
-        for number, question in enumerate(dict.fromkeys(questions))
-        for word in re.findall(r"\w+", question.casefold())
-        if word[:_STEM_LENGTH] in stems
+def _given(corpus: Corpus, spellings: list[str], spelling: Ints) -> Bools:
+    """Per token, whether its question has it. Each spelling is looked up once per question."""
+    asked = [(sentence.question, sentence.language) for sentence in corpus]
+    question = np.repeat(_numbered(asked), np.diff(corpus.token_starts))
+    pair, distinct = pd.factorize(question * len(spellings) + spelling, sort=True)
+    ends = np.flatnonzero(np.diff(distinct // len(spellings))) + 1
+    given = [
+        given_tokens((spellings[index] for index in words.tolist()), *question_and_language)
+        for words, question_and_language in zip(
+            np.split(distinct % len(spellings), ends), dict.fromkeys(asked), strict=True
+        )
     ]
-    question_per_token = np.repeat(_numbered(questions), np.diff(corpus.token_starts))
-    pairs = pd.Index(question_per_token * len(stems) + np.array(stem, dtype=np.int64)[spelling])
-    return np.asarray(pairs.isin(asked), dtype=np.int64)
+    return np.concatenate(given)[pair]
 
 
 def _shape(token: str) -> str:

@@ -9,7 +9,7 @@ from focus.crowdwt.routing.rules import STRATEGIES, StrategyName
 from focus.report.blocks import SHARE, Block, Caution, Plot, Section, Table
 
 if TYPE_CHECKING:
-    from focus.crowdwt.replay.curves import Curve, Point, Replay
+    from focus.crowdwt.replay.result import Curve, Point, Replay
 
 _TITLE = "What routing would have saved"
 

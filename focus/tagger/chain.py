@@ -3,21 +3,18 @@
 Telling "before" from "after" lets it learn that an answer has a focus, and seldom two.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
-from scipy.special import expit
 
 from focus._util.arrays import Bools, Floats, Ints
+from focus.models.linear import fit_linear
 
 # What can happen at a token. Each event has a weight for each feature.
 EVENTS = IN_FOCUS, OPENS, CLOSES, OPENS_FIRST = range(4)
 _LARGEST_SCORE = 30
-_MAX_STEPS = 150
-_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +24,15 @@ class Inputs:
     sparse: csr_matrix
     dense: Floats
 
-    @property
-    def width(self) -> int:
-        return int(self.sparse.shape[1] + self.dense.shape[1])
+    __array_ufunc__ = None  # NumPy then leaves `array @ inputs` to `__rmatmul__`.
 
-    def scores(self, weights: Floats) -> Floats:
+    def __matmul__(self, weights: Floats) -> Floats:
         first, rest = np.split(weights, [self.sparse.shape[1]])
         scores: Floats = self.sparse @ first + self.dense @ rest
         return scores
 
-    def sums(self, per_token: Floats) -> Floats:
-        return np.concatenate([self.sparse.T @ per_token, (per_token.T @ self.dense).T])
+    def __rmatmul__(self, per_token: Floats) -> Floats:
+        return np.hstack([per_token @ self.sparse, per_token @ self.dense])
 
 
 def gold_events(marks: Bools, starts: Ints) -> Floats:
@@ -89,33 +84,4 @@ def expected_events(scores: Floats, starts: Ints) -> tuple[Floats, float]:
 def fit_chain(inputs: Inputs, marks: Bools, starts: Ints, penalty: float) -> Floats:
     """The chain's weights, with a column for each event."""
     observed = gold_events(marks, starts)
-    return _likeliest(inputs, observed, lambda scores: expected_events(scores, starts), penalty)
-
-
-def fit_tokens(inputs: Inputs, marks: Bools, penalty: float) -> Floats:
-    """The same without the chain: logistic regression, which also takes one class alone."""
-
-    def expect(scores: Floats) -> tuple[Floats, float]:
-        return expit(scores), float(np.logaddexp(0, scores).sum())
-
-    return _likeliest(inputs, marks.astype(float), expect, penalty)
-
-
-def _likeliest(
-    inputs: Inputs,
-    observed: Floats,
-    expect: Callable[[Floats], tuple[Floats, float]],
-    penalty: float,
-) -> Floats:
-    shape = inputs.width, *observed.shape[1:]
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        scores = inputs.scores(flat.reshape(shape))
-        expected, log_partition = expect(scores)
-        value = log_partition - (scores * observed).sum() + penalty * flat @ flat / 2
-        return value, inputs.sums(expected - observed).ravel() + penalty * flat
-
-    options = {"maxiter": _MAX_STEPS, "ftol": _TOLERANCE}
-    start = np.zeros(shape).ravel()
-    found: Floats = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
-    return found.reshape(shape)
+    return fit_linear(inputs, observed, partial(expected_events, starts=starts), penalty=penalty)

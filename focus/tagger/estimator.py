@@ -14,11 +14,13 @@ from focus._util.arrays import Bools, Floats
 from focus._util.errors import InputError, counted, option, warn
 from focus._util.files import AnyPath
 from focus._util.folds import drawn_folds
-from focus.data.corpus import Corpus
+from focus.consensus.result import Consensus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.result import Result
 from focus.data.sentence import Sentence
 from focus.models.model_file import digest, load_model, save_model
-from focus.tagger.model import Described, Model
+from focus.tagger.crowd import consensus_as_gold
+from focus.tagger.model import Model, TokenTable
 from focus.tagger.scores import TaggerScores, best_threshold, score
 
 _KIND = "tagger"
@@ -41,6 +43,10 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
     A token is in focus above `threshold_`, the one with the best kappa on held-out groups.
     `validation_` has the scores on those groups.
 
+    Args:
+        pipeline: A spaCy pipeline's name or folder, for syntax and word vectors.
+        seed: Random seed.
+
     >>> from focus import Corpus, Sentence
     >>> def sentence(name, town, gold=None):
     ...     return Sentence(id=town, language="en", question=f"Where does {name} live?",
@@ -55,8 +61,11 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         self.pipeline = pipeline
         self.seed = seed
 
-    def fit(self, corpus: Corpus) -> Self:
-        """Learn from the sentences that have gold."""
+    def fit(self, corpus: Corpus | Consensus) -> Self:
+        """Learn from the sentences of `corpus` that have gold, or from a consensus's labels."""
+        if isinstance(corpus, Consensus):
+            corpus = consensus_as_gold(corpus.to_corpus())
+        corpus = as_corpus(corpus, "corpus")
         corpus = Corpus(sorted(corpus.select(corpus.has_gold), key=lambda sentence: sentence.id))
         if not len(corpus):
             crowd = option("a consensus in place of the corpus", "--from consensus")
@@ -89,8 +98,9 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         return self.learned_.threshold
 
     def predict_proba(self, corpus: Corpus) -> Floats:
-        """Each token's probability of focus, cut by `corpus.token_starts`."""
+        """Each token's probability of focus in `corpus`, cut by `corpus.token_starts`."""
         check_is_fitted(self)
+        corpus = as_corpus(corpus, "corpus")
         if not len(corpus):
             raise InputError("there are no sentences")
         language = self.learned_.language
@@ -98,7 +108,8 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         return self.learned_.model.probability(self._describe(named)).round(6)
 
     def predict(self, corpus: Corpus) -> Corpus:
-        """The corpus with `focus` and `probability` on every sentence."""
+        """The `corpus` with `focus` and `probability` in every sentence's `result`."""
+        corpus = as_corpus(corpus, "corpus")
         rows = np.split(self.predict_proba(corpus), corpus.token_starts[1:-1])
 
         def tagged(sentence: Sentence, probability: Floats) -> Sentence:
@@ -109,23 +120,24 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         return Corpus(map(tagged, corpus, rows))
 
     def has_seen(self, corpus: Corpus) -> Bools:
-        """For each sentence, whether the tagger was trained on it."""
+        """For each sentence of `corpus`, whether the tagger was trained on it."""
         seen = set(self.learned_.sentences)
         return np.array([_digest(sentence) in seen for sentence in corpus], dtype=bool)
 
     def save(self, path: AnyPath) -> None:
+        """Write the tagger to `path` as JSON, compressed if the name ends in `.gz`."""
         check_is_fitted(self)
         save_model(path, _KIND, self.learned_, self.pipeline)
 
-    def _describe(self, corpus: Corpus) -> Described:
+    def _describe(self, corpus: Corpus) -> TokenTable:
         if unasked := sum(not (sentence.question or "").strip() for sentence in corpus):
             warn(f"no question for {counted(unasked, 'sentence')}, and focus depends on it")
         log.info("Analysing %s", counted(len(corpus), "sentence"))
-        return Described.of(corpus, self.pipeline)
+        return TokenTable.of(corpus, self.pipeline)
 
 
 def load_tagger(path: AnyPath, *, pipeline: str | None = None) -> Tagger:
-    """A saved tagger. `pipeline` is only needed if its own is no longer where it was."""
+    """The tagger saved at `path`. `pipeline` is needed only if its own has moved."""
     learned, pipeline = load_model(path, _KIND, _Learned, pipeline)
     tagger = Tagger(pipeline=pipeline)
     tagger.learned_ = learned

@@ -1,6 +1,6 @@
 """The tagger's model: the mean of a chain over the sentence and a regression on each token."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
@@ -10,8 +10,10 @@ from scipy.special import expit
 from focus._util.arrays import Bools, Floats, Ints, offsets
 from focus._util.errors import InputError
 from focus.data.corpus import Corpus
+from focus.models.linear import fit_linear, logistic
 from focus.models.model_file import require
-from focus.tagger.chain import EVENTS, IN_FOCUS, Inputs, expected_events, fit_chain, fit_tokens
+from focus.models.scaling import Scaler, fit_scaler
+from focus.tagger.chain import EVENTS, IN_FOCUS, Inputs, expected_events, fit_chain
 from focus.tagger.features import describe
 from focus.tagger.parsing import parse
 
@@ -24,20 +26,21 @@ _CONSTANT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
+class TokenTable:
     """A row for each token of some sentences."""
 
     starts: Ints
     measures: Floats
+    measure_names: list[str]
     categories: Ints  # places in `names`
     names: list[str]
 
     @classmethod
-    def of(cls, corpus: Corpus, pipeline: str | None) -> "Described":
+    def of(cls, corpus: Corpus, pipeline: str | None) -> "TokenTable":
         numbers: dict[str, int] = {}
         measures, categories = {}, {}
-        for place, words, question in parse(corpus, pipeline):
-            measures[place], columns = describe(words, question, corpus[place].form)
+        for place, text, question in parse(corpus, pipeline):
+            measure_names, measures[place], columns = describe(text, question, corpus[place].form)
             numbered = [
                 [numbers.setdefault(f"{name}={value}", len(numbers)) for value in column]
                 for name, column in columns.items()
@@ -47,33 +50,40 @@ class Described:
         return cls(
             corpus.token_starts,
             np.vstack([measures[place] for place in places]),
+            measure_names,
             np.vstack([categories[place] for place in places]),
             list(numbers),
         )
 
-    def select(self, sentences: Bools) -> "Described":
+    def select(self, sentences: Bools) -> "TokenTable":
         lengths = np.diff(self.starts)
         rows = np.repeat(sentences, lengths)
-        starts = offsets(lengths[sentences])
-        return Described(starts, self.measures[rows], self.categories[rows], self.names)
+        return replace(
+            self,
+            starts=offsets(lengths[sentences]),
+            measures=self.measures[rows],
+            categories=self.categories[rows],
+        )
 
 
-class Encoder(msgspec.Struct, frozen=True):
+class Encoder(Scaler, frozen=True):
     """Turns measures and the categories that training has seen into a model's inputs."""
 
-    names: list[str]
-    mean: Floats
-    scale: Floats
+    names: list[str]  # of the categories
+    measure_names: list[str] | None = None  # Format version 1 has the measures by position alone.
 
     @classmethod
-    def fit(cls, tokens: Described) -> "Encoder":
+    def fit(cls, tokens: TokenTable) -> "Encoder":
         common = np.flatnonzero(np.bincount(tokens.categories.ravel()) >= _MIN_COUNT)
-        scale = np.maximum(tokens.measures.std(axis=0), 0.05) / _MEASURE_SCALE
-        return cls(sorted(tokens.names[i] for i in common), tokens.measures.mean(axis=0), scale)
+        scaler = fit_scaler(tokens.measures, floor=0.05)
+        names = sorted(tokens.names[i] for i in common)
+        return cls(scaler.mean, scaler.scale / _MEASURE_SCALE, names, tokens.measure_names)
 
-    def __call__(self, tokens: Described) -> Inputs:
+    def encode(self, tokens: TokenTable) -> Inputs:
         if tokens.measures.shape[1] != len(self.mean):
             raise InputError("the tagger's weights do not fit this pipeline; train it again")
+        if self.measure_names not in (None, tokens.measure_names):
+            raise InputError("the tagger was trained on other features; train it again")
         known = {name: column for column, name in enumerate(self.names)}
         columns = np.array([known.get(name, -1) for name in tokens.names])[tokens.categories]
         seen = columns >= 0
@@ -81,7 +91,7 @@ class Encoder(msgspec.Struct, frozen=True):
             (np.ones(seen.sum()), columns[seen], offsets(seen.sum(axis=1))),
             shape=(len(columns), len(known)),
         )
-        measures = (tokens.measures - self.mean) / self.scale
+        measures = self(tokens.measures)
         dense = np.column_stack([measures, np.full(len(measures), _CONSTANT)])
         return Inputs(categories, dense)
 
@@ -94,19 +104,19 @@ class Model(msgspec.Struct, frozen=True):
     def __post_init__(self) -> None:
         encoder = self.encoder
         width = len(encoder.names) + len(encoder.mean) + 1
-        shapes = self.chain.shape, self.token.shape, encoder.scale.shape
-        expected = (width, len(EVENTS)), (width,), encoder.mean.shape
-        require(shapes == expected and encoder.scale.all(), "the weights do not fit")
+        shapes = self.chain.shape, self.token.shape
+        require(shapes == ((width, len(EVENTS)), (width,)), "the weights do not fit")
 
     @classmethod
-    def fit(cls, tokens: Described, marks: Bools) -> "Model":
+    def fit(cls, tokens: TokenTable, marks: Bools) -> "Model":
         encoder = Encoder.fit(tokens)
-        inputs = encoder(tokens)
+        inputs = encoder.encode(tokens)
         chain = fit_chain(inputs, marks, tokens.starts, _CHAIN_PENALTY)
-        return cls(encoder, chain.round(5), fit_tokens(inputs, marks, _TOKEN_PENALTY).round(5))
+        by_token = fit_linear(inputs, marks.astype(float), logistic, penalty=_TOKEN_PENALTY)
+        return cls(encoder, chain.round(5), by_token.round(5))
 
-    def probability(self, tokens: Described) -> Floats:
-        inputs = self.encoder(tokens)
-        in_chain = expected_events(inputs.scores(self.chain), tokens.starts)[0][:, IN_FOCUS]
-        mean: Floats = (in_chain + expit(inputs.scores(self.token))) / 2
+    def probability(self, tokens: TokenTable) -> Floats:
+        inputs = self.encoder.encode(tokens)
+        in_chain = expected_events(inputs @ self.chain, tokens.starts)[0][:, IN_FOCUS]
+        mean: Floats = (in_chain + expit(inputs @ self.token)) / 2
         return mean

@@ -1,6 +1,6 @@
 """Questions, targets and answers as words, chunks and dependency triples."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log
 from typing import TYPE_CHECKING
@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from focus._util.arrays import Bools, Ints
+from focus.text.lemmas import stop_words
 from focus.text.pipelines import blank_pipeline, load_pipeline
 from focus.text.tokens import Span, is_punctuation
-from focus.text.words import letter_runs, word
+from focus.text.words import Word, letter_runs, word
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -23,16 +24,21 @@ _SENTENCE_ENDS = frozenset(".;!?")
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Text:
-    """One analysed text. All but `text` and `tokens` is about its words: no punctuation."""
+    """One analysed text. From `words` on, the lists and arrays have one entry per word.
+
+    The words leave out punctuation, unless the text was analysed with `every_token`.
+    """
 
     text: str
+    language: str
     tokens: list[str]
+    words: list[Word]
     positions: list[int]  # each word's place among the tokens
     spans: list[Span]
     forms: list[str]
-    plain: list[str]
     lemmas: list[str]
-    is_keyword: Bools
+    is_stop_word: Bools
+    is_keyword: Bools  # a number, or no stop word
     is_number: Bools
     is_negation: Bools
     directions: frozenset[int]
@@ -43,51 +49,80 @@ class Text:
     rarity: list[float]  # from 0 to 1
     chunks: list[range]
     triples: list[Triple]
+    # Kept only with `every_token`, since a parse is far larger than all the rest.
+    parse: "Doc | None"
 
     def __len__(self) -> int:
-        return len(self.forms)
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    @property
+    def document(self) -> "Doc":
+        """spaCy's parse, with one token per word."""
+        assert self.parse is not None, "the text was not analysed with every_token"
+        return self.parse
 
     def letter_runs(self, keep: Bools) -> frozenset[int]:
         return frozenset().union(*(letter_runs(self.forms[i]) for i in np.flatnonzero(keep)))
 
 
-def analyse(texts: Iterable[str], language: str, pipeline: str | None) -> dict[str, Text]:
-    """Parse each distinct text once, in batches."""
+def analyse(
+    texts: Iterable[str], language: str, pipeline: str | None, *, every_token: bool = False
+) -> dict[str, Text]:
+    """Tokenize and parse each distinct text once, in batches."""
     nlp = load_pipeline(pipeline) if pipeline else blank_pipeline(language)
     # Texts of like length share a batch, and the order of the input changes nothing.
     distinct = sorted(set(texts), key=lambda text: (len(text), text))
     documents = nlp.pipe(distinct, batch_size=_BATCH_SIZE)
+    return dict(zip(distinct, _texts(documents, language, every_token), strict=True))
+
+
+def analyse_tokens(
+    sentences: Iterable[Sequence[str]], language: str, pipeline: str | None
+) -> Iterator[Text]:
+    """Parse sentences that are already tokenized. Every token becomes a word."""
+    from spacy.tokens import Doc
+
+    nlp = load_pipeline(pipeline) if pipeline else blank_pipeline(language)
+    unparsed = (Doc(nlp.vocab, words=[token or "_" for token in tokens]) for tokens in sentences)
+    return _texts(nlp.pipe(unparsed, batch_size=_BATCH_SIZE), language, every_token=True)
+
+
+def _texts(documents: Iterable["Doc"], language: str, every_token: bool) -> Iterator[Text]:
     vectors: dict[int, NDArray[np.float32]] = {}
-    return {
-        text: _text(text, document, language, vectors)
-        for text, document in zip(distinct, documents, strict=True)
-    }
+    return (_text(document, language, vectors, every_token) for document in documents)
 
 
 def _text(
-    text: str, document: "Doc", language: str, vectors: dict[int, NDArray[np.float32]]
+    document: "Doc", language: str, vectors: dict[int, NDArray[np.float32]], every_token: bool
 ) -> Text:
-    tokens = [token for token in document if not token.is_space]
+    tokens = [token for token in document if every_token or not token.is_space]
     surfaces = [token.text for token in tokens]
+    positions = [i for i, text in enumerate(surfaces) if every_token or not is_punctuation(text)]
     # In a text of punctuation alone, such as "%", the punctuation is what was said.
-    positions = [i for i, surface in enumerate(surfaces) if not is_punctuation(surface)]
     positions = positions or list(range(len(tokens)))
     kept = [tokens[i] for i in positions]
     words = [word(surfaces[i], language) for i in positions]
+    is_stop_word = np.array([each.lower in stop_words(language) for each in words], dtype=bool)
+    is_number = np.array([each.is_number for each in words], dtype=bool)
     is_parsed = document.has_annotation("DEP")
     places = {token.i: place for place, token in enumerate(kept)}
     has_vectors = document.vocab.vectors.size > 0
     sentences = np.cumsum([surface in _SENTENCE_ENDS for surface in surfaces], dtype=np.int64)
     return Text(
-        text=text,
+        text=document.text,
+        language=language,
         tokens=surfaces,
+        words=words,
         positions=positions,
         spans=[(token.idx, token.idx + len(token)) for token in kept],
         forms=[each.form for each in words],
-        plain=[each.plain for each in words],
         lemmas=[each.lemma for each in words],
-        is_keyword=np.array([each.is_keyword for each in words], dtype=bool),
-        is_number=np.array([each.is_number for each in words], dtype=bool),
+        is_stop_word=is_stop_word,
+        is_keyword=is_number | ~is_stop_word,
+        is_number=is_number,
         is_negation=np.array([each.is_negation for each in words], dtype=bool),
         directions=frozenset(each.direction for each in words if each.direction),
         sentences=np.unique(sentences[positions], return_inverse=True)[1],
@@ -99,6 +134,7 @@ def _text(
         rarity=[_rarity(token) for token in kept] if has_vectors else [],
         chunks=_chunks(document, places) if is_parsed else [],
         triples=_triples(kept, places) if is_parsed else [],
+        parse=document if every_token else None,
     )
 
 

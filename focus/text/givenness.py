@@ -1,6 +1,10 @@
 """When two words count as the same, and so which words of an answer its question has given."""
 
+import re
+from collections.abc import Iterable
 from enum import IntEnum
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +12,8 @@ from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cdist
 
 from focus._util.arrays import Bools, Floats
-from focus.text.analysis import Text
+from focus.text.pipelines import language_code
+from focus.text.words import Word, word
 
 _SPELLING = 0.8
 _STEM_LETTERS = 4
@@ -27,28 +32,49 @@ class Kind(IntEnum):
     IDENTITY = 6
 
 
-def is_given(text: Text, question: Text) -> Bools:
+def is_given(words: Iterable[Word], question: Iterable[Word]) -> Bools:
     """For each word, whether the question has it, in any inflection or spelling."""
-    return np.asarray(match_words(text, question)[0].any(axis=1))
+    return np.asarray(match_words(words, question)[0].any(axis=1))
 
 
-def match_words(first: Text, second: Text) -> tuple[NDArray[np.int8], Floats]:
-    """Links by spelling, lemma and identity, and how alike each two words are spelled."""
-    forms = cdist(first.plain, second.plain, scorer=Indel.normalized_similarity, dtype=np.float64)
-    lemmas = cdist(
-        first.lemmas, second.lemmas, scorer=Indel.normalized_similarity, dtype=np.float64
-    )
-    prefix = cdist(first.plain, second.plain, scorer=Prefix.similarity)
-    shorter = np.minimum.outer(list(map(len, first.plain)), list(map(len, second.plain)))
+def given_tokens(tokens: Iterable[str], question: str | None, language: str | None) -> Bools:
+    """`is_given` for plain tokens. Punctuation is never given.
+
+    >>> given_tokens(["Kindern", "und", "Eltern"], "Wo wohnt das Kind?", "de").tolist()
+    [True, False, False]
+    """
+    code, asked = language_code(language), question_tokens(question)
+    if not asked:
+        return np.array([False for _ in tokens], dtype=bool)
+    return is_given((word(token, code) for token in tokens), (word(token, code) for token in asked))
+
+
+def question_tokens(question: str | None) -> list[str]:
+    """The words and numbers, without spaCy, which takes longer to load than a model to fit."""
+    return re.findall(r"\d+(?:[.,]\d+)+|\w+", question or "")
+
+
+def match_words(rows: Iterable[Word], columns: Iterable[Word]) -> tuple[NDArray[np.int8], Floats]:
+    """Each pair's link by spelling, lemma or identity, and how alike the two are spelled."""
+    first, second = list(rows), list(columns)
+
+    def both(field: str) -> tuple[list[Any], list[Any]]:
+        return list(map(attrgetter(field), first)), list(map(attrgetter(field), second))
+
+    plain = both("plain")
+    forms = cdist(*plain, scorer=Indel.normalized_similarity, dtype=np.float64)
+    lemmas = cdist(*both("lemma"), scorer=Indel.normalized_similarity, dtype=np.float64)
+    prefix = cdist(*plain, scorer=Prefix.similarity)
+    shorter = np.minimum.outer(*(list(map(len, side)) for side in plain))
     same_stem = (prefix >= _STEM_LETTERS) & (prefix >= _STEM_SHARE * shorter)
     spelling = np.maximum(np.maximum(forms, lemmas), _SPELLING * same_stem)
-    spelling *= np.outer(~first.is_number, ~second.is_number)
-    # Asking for the same first letter keeps "kein" from "ein" and "unable" from "able".
-    same_polarity = np.equal.outer(first.is_negation, second.is_negation)
+    spelling *= ~np.logical_or.outer(*both("is_number"))
+    same_polarity = np.equal.outer(*both("is_negation"))
     kinds = np.zeros(forms.shape, dtype=np.int8)
+    # Asking for the same first letter keeps "kein" from "ein" and "unable" from "able".
     kinds[(spelling >= _SPELLING) & (prefix > 0) & same_polarity] = Kind.SPELLING
     kinds[lemmas == 1] = Kind.LEMMA
-    kinds[equal_pairs(first.forms, second.forms)] = Kind.IDENTITY
+    kinds[equal_pairs(*both("form"))] = Kind.IDENTITY
     spelling[kinds >= Kind.LEMMA] = 1
     return kinds, spelling
 

@@ -113,6 +113,14 @@ def question_form(question: str, language: str | None = None) -> str:
     return "other"
 
 
+def is_question_word(word: str, language: str | None) -> bool:
+    """Whether a word in lower case is one, in German or English where the language is neither."""
+    own = _GRAMMARS.get(language_code(language))
+    return any(
+        _any_phrase(one, "").fullmatch(word) for one in ([own] if own else _GRAMMARS.values())
+    )
+
+
 def in_usual_order(forms: Iterable[str]) -> list[str]:
     """The distinct forms: those of `FORMS` first, then users' own in alphabetical order."""
     present = set(forms)

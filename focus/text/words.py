@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
 
-from focus.text.lemmas import lemma, stop_words
+from focus.text.lemmas import lemma
 from focus.text.pipelines import NEUTRAL
+from focus.text.tokens import is_punctuation
 
 _NEGATION = re.compile(
     r"no|not|n't|never|nothing|none|nobody|neither|nor|cannot|without"
@@ -38,10 +39,11 @@ _DIGITS = {
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    form: str  # without case
+    lower: str
+    form: str  # case-folded
     plain: str  # without umlauts, however they are typed
     lemma: str
-    is_keyword: bool
+    is_punctuation: bool
     is_number: bool
     is_negation: bool
     direction: int  # on a scale: 1 for up, -1 for down, else 0
@@ -54,10 +56,11 @@ def word(token: str, language: str) -> Word:
     digits = _DIGITS.get(lower) if language in (*_NUMERALS, NEUTRAL) else None
     is_number = digits is not None or any(character.isdigit() for character in token)
     return Word(
+        lower=lower,
         form=form,
         plain=_UMLAUT.sub(_vowel, form) if language in ("de", NEUTRAL) else form,
         lemma=digits or (lower if is_number else lemma(token, language)).casefold(),
-        is_keyword=is_number or lower not in stop_words(language),
+        is_punctuation=is_punctuation(token),
         is_number=is_number,
         is_negation=_NEGATION.fullmatch(lower) is not None,
         direction=bool(_UP.fullmatch(lower)) - bool(_DOWN.fullmatch(lower)),

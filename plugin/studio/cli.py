@@ -9,8 +9,8 @@ import typer
 import focus
 from focus._util.errors import InputError, counted, warn
 from focus.cli import console
-from focus.cli.commands.consensus import ConsensusFlags
 from focus.cli.flags import options
+from focus.cli.flags.consensus import ConsensusFlags
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.reading import Reading
 from focus.cli.flags.routing import Stopping

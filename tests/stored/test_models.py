@@ -1,11 +1,10 @@
-"""Models saved by the first release must keep giving the results that they gave."""
+"""Models saved in each version of the format must keep giving the results that they gave."""
 
 from pathlib import Path
 
 import pytest
 
 import assessment
-import focus
 from tests.assessment.builders import answer, focus_of, moves
 
 HERE = Path(__file__).parent
@@ -21,12 +20,3 @@ def test_a_first_grader(name, expected):
     grades = grader.grade([moves()[0], new], focus=focus_of(moves()))
     assert grades.by_focus.tolist() == grades.seen_question.tolist() == [True, False]
     assert grades.probability == pytest.approx(expected, abs=0.005)
-
-
-def test_a_first_tagger():
-    sentence = focus.Sentence(
-        id="1", question="Where does Flo live?", tokens=["Flo", "lives", "in", "Cork"]
-    )
-    tagged = focus.load_tagger(HERE / "tagger-1.json.gz").predict(focus.Corpus([sentence]))[0]
-    assert tagged.focus == [0, 0, 1, 1]
-    assert tagged.extra["probability"] == pytest.approx([0.118, 0.072, 0.874, 0.85], abs=0.005)

@@ -8,8 +8,8 @@ import typer
 import focus
 from focus._util.errors import counted
 from focus.cli import console
-from focus.cli.commands.consensus import ConsensusFlags
 from focus.cli.flags import options
+from focus.cli.flags.consensus import ConsensusFlags
 from focus.cli.flags.gold import GoldFlags
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.publishing import Publishing

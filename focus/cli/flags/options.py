@@ -25,7 +25,7 @@ Report = Annotated[
     Path | None, typer.Option(help="Write a report as one HTML file.", callback=_html_file)
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes all chance.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Random seed.")]
 Jobs = Annotated[int, typer.Option(min=1, help="Processes for repeated runs.")]
 Pipeline = Annotated[
     str | None, typer.Option(help="A spaCy pipeline, by name or folder, for richer features.")

@@ -3,19 +3,19 @@
 import logging
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from dataclasses import asdict, replace
 
 import numpy as np
 from joblib import Parallel, delayed
 
 from focus._util.arrays import Floats
-from focus._util.errors import InputError, counted, listed, warn
+from focus._util.errors import InputError, counted, listed, option, warn
 from focus.consensus.choices import Method
 from focus.crowdwt.replay.replayer import Market, Replayer
+from focus.crowdwt.replay.result import Curve, Point, Replay
 from focus.crowdwt.replay.scoring import METHODS, Scorer
 from focus.crowdwt.routing.rules import STRATEGIES, Rules, StrategyName
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.signature import sign
 from focus.models.token_features import TokenFeatures, token_features
 
@@ -23,47 +23,6 @@ _BUDGETS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 11)
 _DEFAULT_RULES = Rules()
 # "As good as all votes" means no more than this far below their majority's F1.
 CLOSE_ENOUGH = 0.01
-
-
-@dataclass(frozen=True, kw_only=True)
-class Point:
-    """Means over the repeats. Votes are per sentence that is not a test item."""
-
-    budget: float
-    votes: float  # bought; below the budget once the strategy wants no more
-    votes_with_tests: float
-    price: float  # of everything, test items included
-    f1: float
-    f1_range: tuple[float, float]  # the worst and the best repeat
-    agreement: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Curve:
-    strategy: str
-    method: str
-    points: list[Point]
-    # The first point as good as the majority of all votes, and what it saves, test items counted.
-    enough: Point | None
-    votes_saved: float | None
-    price_saved: float | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Replay:
-    curves: list[Curve]
-    all_votes: dict[str, Point]  # by method
-    scored_against: Literal["gold", "majority"]
-    tests: int
-    repeats: int
-    sitting: int | None
-    signature: str
-
-    def curve(self, strategy: str, method: str = Method.CALIBRATED) -> Curve:
-        return {(c.strategy, c.method): c for c in self.curves}[strategy, method]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def replay_strategies(
@@ -82,12 +41,26 @@ def replay_strategies(
 ) -> Replay:
     """Hide a collection's votes and let each strategy, and always `random`, buy them back.
 
-    `budgets` are in votes a sentence. Each repeat draws test items until there are `tests`; their
-    votes are given at the start. A strategy is refitted after each `batch` of votes, by default
-    one for every other sentence. With `sitting`, annotators come at random for that many sentences.
+    The result has a curve of quality against votes for each strategy; see its `to_frame()`.
+
+    Args:
+        corpus: A finished collection. Without gold, the majority of all votes stands for it.
+        strategies: The names of the strategies to replay.
+        rules: When a sentence has had enough votes, and the first seed. Its strategy is not used.
+        budgets: Where to score, in votes per sentence.
+        tests: Each repeat draws test items until there are this many. Their votes are given first.
+        repeats: How many seeds to run.
+        batch: Votes between two fits of the strategy. By default, half the number of sentences.
+        sitting: If given, annotators arrive at random, for this many sentences at a time.
+        price: The price of one vote.
+        prices: Prices that differ from `price`, by annotator.
+        jobs: How many processes share the runs.
     """
-    if min(repeats, batch or 1, sitting or 1) < 1:
-        raise InputError("the repeats, the batch and the sitting must each be 1 or more")
+    corpus = as_corpus(corpus, "corpus")
+    for name, value in {"repeats": repeats, "batch": batch or 1, "sitting": sitting or 1}.items():
+        if value < 1:
+            raise InputError(f"{option(name)} must be 1 or more, not {value}")
+    strategies = [strategies] if isinstance(strategies, str) else strategies
     if strangers := sorted(set(prices or ()).difference(corpus.votes.annotators)):
         warn(f"there are prices but no votes for {listed(strangers)}")
     names = list(dict.fromkeys(map(str, (*strategies, StrategyName.RANDOM))))
@@ -97,7 +70,7 @@ def replay_strategies(
     drawn = [corpus.with_tests(tests or 0, seed=seed) for seed in seeds]
     features = token_features(corpus)
     scorers = [Scorer(sample, features, price, prices or {}) for sample in drawn]
-    budgets = _checked(budgets, min(scorers[0].votes_on_sale, rules.max_votes))
+    budgets = _checked(budgets, min(scorers[0].recorded_votes, rules.max_votes))
     batch = batch or math.ceil(scorers[0].sentences / 2)
     market = Market(batch=batch, sitting=sitting, price=price, prices=prices)
     runs = Parallel(n_jobs=jobs)(
@@ -108,7 +81,7 @@ def replay_strategies(
     measured = np.reshape(runs, (len(names), repeats, len(budgets), len(METHODS), -1))
     full = np.array([scorer.measure_all_votes() for scorer in scorers])
     all_votes = {
-        str(method): _point(scorers[0].votes_on_sale, full[:, index])
+        str(method): _point(scorers[0].recorded_votes, full[:, index])
         for index, method in enumerate(METHODS)
     }
     return Replay(
@@ -137,7 +110,7 @@ def _checked(budgets: Sequence[float] | None, most: float) -> list[float]:
     if not budgets:
         return [float(budget) for budget in _BUDGETS if budget <= max(most, 1)]
     if not all(0 < budget < math.inf for budget in budgets):
-        raise InputError("a budget is a number of votes a sentence, above 0")
+        raise InputError(f"{option('budgets', '--votes')} must be votes per sentence, above 0")
     return sorted(set(map(float, budgets)))
 
 

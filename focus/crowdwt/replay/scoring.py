@@ -36,7 +36,7 @@ class Scorer:
         self.sentences = int(replayed.sum())
         if not self.sentences:
             raise InputError("there are no votes to replay, other than on test items")
-        self.votes_on_sale = float(votes.per_sentence[replayed].mean())
+        self.recorded_votes = float(votes.per_sentence[replayed].mean())
         self._test_voters = [name for s in recorded if s.test for name in s.marks]
         self._gated = apply_gate(recorded.blind(), Gate()).corpus
         self.has_gold = bool((replayed & recorded.has_gold).any())
@@ -66,7 +66,7 @@ class Scorer:
             len(paid) / self.sentences,
             sum(self._prices.get(name, self._price) for name in paid),
         ]
-        model = model or Calibrated().fit(known.votes, self._features, known.gold, known.is_test)
+        model = model or Calibrated().fit(known, self._features)
         rows = []
         for labels in (
             expected_labels(model.probability_, threshold=model.threshold_),

@@ -3,27 +3,44 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from focus._util.arrays import Ints
 from focus._util.errors import InputError, counted, listed, option, warn
+from focus._util.notebook import html_view
 from focus.consensus.gate import Gate, apply_gate
 from focus.crowdwt.routing.batch import BatchAssigner
 from focus.crowdwt.routing.plan import Status, make_plan
 from focus.crowdwt.routing.rules import Rules
 from focus.crowdwt.routing.state import Ask, AssignmentState, Pair, positions_by_annotator
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _DEFAULT_RULES = Rules()
 _DEFAULT_GATE = Gate()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Batch:
     asks: list[Ask]
     price: float
     status: dict[str, Status]  # by sentence id, before these asks
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per assignment."""
+        import pandas as pd
+
+        return pd.DataFrame(self.asks, columns=Ask._fields)
+
+    def __repr__(self) -> str:
+        return f"<Batch of {counted(len(self.asks), 'assignment')} at a price of {self.price:,.2f}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.to_frame())
 
 
 def assign(
@@ -66,6 +83,7 @@ def assign(
     """
     if count < 0 or (budget is not None and not budget >= 0):
         raise InputError(f"{option('count')} and {option('budget')} must be 0 or more")
+    corpus = as_corpus(corpus, "corpus")
     offers = _offers(corpus, annotators, available)
     gated = apply_gate(corpus, gate)
     failed = gated.failed

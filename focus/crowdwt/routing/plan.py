@@ -18,7 +18,7 @@ from focus.models.token_features import TokenFeatures
 Status = Literal["open", "settled", "expert", "test"]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Plan:
     """Never changes once made, so one thread can make the next while another uses this one."""
 

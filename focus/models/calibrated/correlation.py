@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from focus._util.arrays import Floats, Ints
+from focus._util.arrays import Floats
 from focus.data.votes import Votes
 from focus.models.calibrated.rates import Marks, Rates, log_ratios
 
@@ -15,11 +15,6 @@ _HIDDEN_FACTOR = 2.0
 _UNTELLING_VOTES = 3
 # On a few sentences, the annotators' rates can explain their shared mistakes away.
 _HALF_TRUSTED_SENTENCES = 30
-
-
-def discount(votes: Ints, correlation: float) -> Floats:
-    """1 / (1 + rho (n - 1)): what each of n correlated votes is worth."""
-    return np.asarray(1 / (1 + correlation * np.maximum(votes - 1, 0)))
 
 
 def visible_correlation(marks: Marks, rates: Rates, focus: Floats) -> float:

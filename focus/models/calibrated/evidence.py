@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from focus._util.arrays import Floats, Ints
-from focus.models.calibrated.correlation import discount
 from focus.models.calibrated.rates import Marks, log_ratios
+from focus.models.em.engine import discount
 from focus.models.linear import logit, sigmoid
 
 # The prior is learnt from the crowd and shares its mistakes, so it fades as the votes pile up.

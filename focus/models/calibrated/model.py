@@ -5,8 +5,11 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
 
 from focus._util.arrays import Bools, Floats, offsets
+from focus._util.errors import InputError
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.votes import Votes
 from focus.models.calibrated.agreement import expected_agreement
 from focus.models.calibrated.calibration import (
@@ -20,7 +23,7 @@ from focus.models.calibrated.crowd import Crowd, Reference, fit_crowd
 from focus.models.calibrated.evidence import Evidence
 from focus.models.calibrated.rates import Marks, Rates, document_tally, in_document
 from focus.models.linear import reported, sigmoid
-from focus.models.token_features import TokenFeatures
+from focus.models.token_features import TokenFeatures, token_features
 
 # Below this many votes, a vote would be judged by a label that it mostly made itself.
 _VOTES_TO_JUDGE_ATTENTION = 3
@@ -29,16 +32,51 @@ _VOTES_TO_JUDGE_ATTENTION = 3
 class Calibrated(BaseEstimator):  # type: ignore[misc]
     """Each token's probability of focus from its votes, its features and the test items.
 
-    With `warm_start`, a fit starts from the last one, which must have had the same features.
+    A fit sets `probability_` per token, `threshold_` above which a token is focus, and `rates_`,
+    whose `hit` and `false_alarm` are in the order of its `annotators`. Every vote counts here,
+    while `find_consensus(corpus, method="calibrated")` applies the gate first.
+
+    Args:
+        warm_start: Start from the last fit, if that had the same features.
+        pipeline: A spaCy pipeline's name or folder, which gives a corpus richer features.
+
+    >>> from focus import Corpus, Sentence
+    >>> marks = {"a1": [0, 1], "a2": [0, 1], "a3": [1, 1]}
+    >>> model = Calibrated().fit(Corpus([Sentence(id="s1", tokens=["in", "Köln"], marks=marks)]))
+    >>> (model.probability_ > model.threshold_).tolist()
+    [False, True]
     """
 
     _crowd: Crowd
 
-    def __init__(self, *, warm_start: bool = False) -> None:
-        self.warm_start = warm_start
+    def __init__(self, *, warm_start: bool = False, pipeline: str | None = None) -> None:
+        self.warm_start, self.pipeline = warm_start, pipeline
 
-    def fit(self, votes: Votes, features: TokenFeatures, gold: Bools, is_test: Bools) -> Self:
-        """`gold` is per token and `is_test` per sentence. Only test items' gold is looked at."""
+    def fit(
+        self,
+        votes: Corpus | Votes,
+        features: TokenFeatures | None = None,
+        gold: Bools | None = None,
+        is_test: Bools | None = None,
+    ) -> Self:
+        """Fit the model. It looks at no gold but the test items'.
+
+        Args:
+            votes: A corpus, which is all that is needed. Or its `votes`, with the other three.
+            features: The token features, as `features_` of an earlier fit on the same sentences.
+            gold: Per token, as `corpus.gold`.
+            is_test: Per sentence, as `corpus.is_test`.
+        """
+        if not isinstance(votes, Votes):
+            corpus = as_corpus(votes, "votes").blind()
+            if not len(corpus):
+                raise InputError("there are no sentences")
+            if gold is not None or is_test is not None:
+                raise InputError("a corpus brings its own gold and is_test")
+            features = features or token_features(corpus, pipeline=self.pipeline)
+            votes, gold, is_test = corpus.votes, corpus.gold, corpus.is_test
+        if features is None or gold is None or is_test is None:
+            raise InputError("give a corpus, or its votes with features, gold and is_test")
         warm = self.warm_start and getattr(self, "features_", None) is features
         self.features_, self._is_test = features, is_test
         self._tested = np.repeat(is_test, votes.sentence_lengths)
@@ -60,12 +98,18 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
         )
         return self
 
-    def predict_proba(self, votes: Votes) -> Floats:
-        """Per token, from any votes on the same sentences, with no refit. Newcomers may vote."""
-        return self._probability(Marks(votes))
+    def predict_proba(self, votes: Corpus | Votes) -> Floats:
+        """Per token, from any `votes` on the same sentences, with no refit. Newcomers may vote."""
+        return self._probability(Marks(self._on_fitted_sentences(votes)))
 
-    def expected_agreement(self, votes: Votes, probability: Floats | None = None) -> Floats:
-        """Per sentence, the share of tokens on which the labels should match the experts'."""
+    def expected_agreement(
+        self, votes: Corpus | Votes, probability: Floats | None = None
+    ) -> Floats:
+        """Per sentence, the share of tokens on which the labels should match the experts'.
+
+        `probability` is what `predict_proba` gives for these `votes`, if that is at hand.
+        """
+        votes = self._on_fitted_sentences(votes)
         probability = self.predict_proba(votes) if probability is None else probability
         labels = (probability > self.threshold_).astype(float)
         expected = expected_agreement(
@@ -74,8 +118,15 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
         return reported(expected)
 
     def rates_of(self, annotators: tuple[str, ...]) -> Rates:
-        """The rates in the order of these names. Whoever is new gets the crowd's."""
+        """The rates in the order of the names in `annotators`. Newcomers get the crowd's."""
         return self.rates_.of(annotators)
+
+    def _on_fitted_sentences(self, votes: Corpus | Votes) -> Votes:
+        check_is_fitted(self)
+        votes = votes if isinstance(votes, Votes) else as_corpus(votes, "votes").votes
+        if not np.array_equal(votes.token_starts, self.features_.token_starts):
+            raise InputError("the votes must be on the sentences that the model was fitted on")
+        return votes
 
     def _tally(self, marks: Marks) -> Floats:
         return _attention_tally(marks, self._crowd.evidence(marks))

@@ -15,7 +15,7 @@ MAX_CELLS = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Ballots:
-    """One row a task, and one column for each label of each annotator."""
+    """One row per task, and one column for each label of each annotator."""
 
     matrix: sparse.csr_array
     classes: int

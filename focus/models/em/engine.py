@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from focus._util.arrays import Bools, Floats, Ints
-from focus.models.calibrated.correlation import discount
 from focus.models.em.ballots import Ballots
 
 # From a posterior by [class, task] to a log prior of the same shape, made out of fold.
@@ -66,7 +65,7 @@ def fit_annotators(
             moved = np.abs(posterior - previous).sum(axis=0) @ informed / 2
             if converged := bool(moved <= tol * informed.sum()):
                 break
-    # Whoever has no vote has nothing of their own.
+    # Annotators with no vote get the crowd's matrix.
     matrices[:, counts.sum(axis=(0, 2)) == 0] = shared[:, None]
     return Fit(posterior[:, row], matrices, shared, class_shares, iteration, converged)
 
@@ -80,6 +79,11 @@ def infer(ballots: Ballots, matrices: Floats, log_prior: Floats) -> Floats:
     """Each task's posterior over the classes (Eq. 10, with the parameters at their means)."""
     logs = ballots.log_likelihood(matrices) + log_prior
     return _normalised(np.exp(logs - logs.max(axis=0)), axis=0)
+
+
+def discount(votes: Ints, correlation: float) -> Floats:
+    """1 / (1 + rho (n - 1)): the weight of each of n correlated votes."""
+    return np.asarray(1 / (1 + correlation * np.maximum(votes - 1, 0)))
 
 
 def tempered(posterior: Floats, ballots: Ballots, correlation: float) -> Floats:

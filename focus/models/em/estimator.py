@@ -1,4 +1,4 @@
-"""Dawid-Skene and the Worker Bias Model as estimators."""
+"""What the estimators over confusion matrices share. A new one subclasses `AnnotatorModel`."""
 
 from typing import Any, Self
 
@@ -7,15 +7,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from focus._util.arrays import Floats, Ints
-from focus._util.errors import InputError, counted, quoted, warn
+from focus._util.errors import InputError, counted, option, quoted, warn
 from focus._util.seeded_random import draw
 from focus.data.corpus import Corpus
 from focus.models.em.engine import Prior, fit_annotators, infer, tempered
-from focus.models.em.priors import FOLDS, RegressionPrior, token_prior
 from focus.models.em.tasks import Tasks, name_of, positions
-from focus.models.token_features import token_features
 
-_STRENGTH = 8.0
+STRENGTH = 8.0
 _TIE_MARGIN = 1e-9
 
 
@@ -30,19 +28,19 @@ def likeliest(posterior: Floats, tasks: pd.Index, seed: int) -> Ints:
     return best
 
 
-class _AnnotatorModel(BaseEstimator):  # type: ignore[misc]
+class AnnotatorModel(BaseEstimator):  # type: ignore[misc]
     max_iter: int
     tol: float
     warm_start: bool
     seed: int
 
     def fit_predict(self, votes: pd.DataFrame | Corpus, **given: Any) -> "pd.Series[Any]":
-        """Each task's likeliest label. Takes what `fit` takes."""
+        """Each task's likeliest label. `votes` and `given` are as for `fit`."""
         labels: pd.Series[Any] = self.fit(votes, **given).labels_
         return labels
 
     def fit_predict_proba(self, votes: pd.DataFrame | Corpus, **given: Any) -> pd.DataFrame:
-        """Each task's probability of each label. Takes what `fit` takes."""
+        """Each task's probability of each label. `votes` and `given` are as for `fit`."""
         probabilities: pd.DataFrame = self.fit(votes, **given).probabilities_
         return probabilities
 
@@ -58,10 +56,10 @@ class _AnnotatorModel(BaseEstimator):  # type: ignore[misc]
             prior is None and tasks.known is None and not tasks.ballots.can_compare_annotators
         )
         if unchecked:
-            warn("annotators cannot be judged with one vote a task, or one vote an annotator")
+            warn("annotators cannot be judged with one vote per task, or one per annotator")
         fit = fit_annotators(
             tasks.ballots,
-            strength=max(strength, _STRENGTH) if unchecked else strength,
+            strength=max(strength, STRENGTH) if unchecked else strength,
             max_iter=1 if unchecked else self.max_iter,
             tol=self.tol,
             known=tasks.known,
@@ -79,7 +77,8 @@ class _AnnotatorModel(BaseEstimator):  # type: ignore[misc]
         if self.tol and not self.converged_:
             warn(
                 f"{type(self).__name__} had not converged after "
-                f"{counted(fit.iterations, 'iteration')}; raise max_iter, or tol"
+                f"{counted(fit.iterations, 'iteration')}; "
+                f"raise {option('max_iter, or tol', '--max-iter')}"
             )
         return self
 
@@ -93,87 +92,9 @@ class _AnnotatorModel(BaseEstimator):  # type: ignore[misc]
         return infer(tasks.ballots, matrices, np.log(fit.class_shares)[:, None])
 
 
-class DawidSkene(_AnnotatorModel):
-    """Dawid and Skene's model (1979): one confusion matrix an annotator, by maximum likelihood.
-
-    A fit stops when tasks' probabilities move by at most `tol` on average, or with `tol=0` never.
-    It sets `labels_`, `probabilities_`, `converged_`, `n_iter_`, `shared_matrix_` and `matrices_`,
-    which is by [annotator, true class, label] in the order of `annotators_` and `classes_`.
-
-    >>> votes = pd.DataFrame({"task": [1, 1, 2], "worker": ["a", "b", "a"], "label": list("xxy")})
-    >>> DawidSkene().fit_predict(votes).to_dict()
-    {1: 'x', 2: 'y'}
-    """
-
-    def __init__(
-        self, *, max_iter: int = 500, tol: float = 1e-4, warm_start: bool = False, seed: int = 0
-    ) -> None:
-        self.max_iter, self.tol, self.warm_start, self.seed = max_iter, tol, warm_start, seed
-
-    def fit(self, votes: pd.DataFrame | Corpus, *, known: "pd.Series[Any] | None" = None) -> Self:
-        """From a `task, worker, label` frame and labels `known` by task, or from a corpus."""
-        return self._run(_checked(votes, known=known), strength=0, correlation=0, prior=None)
-
-
-class WorkerBiasModel(_AnnotatorModel):
-    """CrowdWT's Worker Bias Model (Tu et al. 2020), with the attributes of `DawidSkene`.
-
-    Each annotator's matrix is blended with the crowd's, which is worth `strength` votes a class.
-    Features give a prior over each task's class; without them, or with `feature_prior=False`, this
-    is the paper's WBM-noT. A corpus brings its own features, and `pipeline` enriches them.
-    `correlation` between annotators' errors softens the probabilities, and changes no label.
-
-    >>> votes = pd.DataFrame({"task": [1, 1, 2], "worker": ["a", "b", "a"], "label": list("xxy")})
-    >>> WorkerBiasModel().fit_predict(votes).to_dict()
-    {1: 'x', 2: 'y'}
-    """
-
-    def __init__(
-        self,
-        *,
-        strength: float = _STRENGTH,
-        correlation: float = 0.2,
-        feature_prior: bool = True,
-        pipeline: str | None = None,
-        max_iter: int = 500,
-        tol: float = 1e-4,
-        warm_start: bool = False,
-        seed: int = 0,
-    ) -> None:
-        self.strength, self.correlation = strength, correlation
-        self.feature_prior, self.pipeline = feature_prior, pipeline
-        self.max_iter, self.tol, self.warm_start, self.seed = max_iter, tol, warm_start, seed
-
-    def fit(
-        self,
-        votes: pd.DataFrame | Corpus,
-        *,
-        features: pd.DataFrame | None = None,
-        known: "pd.Series[Any] | None" = None,
-    ) -> Self:
-        """From a `task, worker, label` frame with `features` and `known` by task, or a corpus."""
-        if not 0 <= self.strength < np.inf:
-            raise InputError(f"strength must be a number from 0 up, not {self.strength}")
-        if not 0 <= self.correlation <= 1:
-            raise InputError(f"correlation must be from 0 to 1, not {self.correlation}")
-        tasks = _checked(votes, known=known, features=features)
-        prior = self._prior(votes, tasks, features) if self.feature_prior else None
-        return self._run(tasks, strength=self.strength, correlation=self.correlation, prior=prior)
-
-    def _prior(
-        self, votes: pd.DataFrame | Corpus, tasks: Tasks, features: pd.DataFrame | None
-    ) -> Prior | None:
-        # A sentence's prior comes from the other sentences.
-        if isinstance(votes, Corpus) and len(votes) > 1:
-            return token_prior(token_features(votes, pipeline=self.pipeline), tasks.has_evidence)
-        if features is None:
-            return None
-        chance = [draw(self.seed, "fold", name_of(name)) for name in tasks.names]
-        fold = np.argsort(np.argsort(chance)) % FOLDS
-        return RegressionPrior(tasks.feature_rows(features), tasks.has_evidence, fold)
-
-
-def _checked(votes: pd.DataFrame | Corpus, **by_task: Any) -> Tasks:
+def checked_tasks(votes: pd.DataFrame | Corpus, **by_task: Any) -> Tasks:
+    if not isinstance(votes, pd.DataFrame | Corpus):
+        raise InputError(f"votes must be a DataFrame or a Corpus, not {type(votes).__name__}")
     if not isinstance(votes, Corpus):
         return Tasks.from_frame(votes, by_task["known"])
     for name, table in by_task.items():

@@ -35,7 +35,7 @@ def test_arrays_come_back_exactly(tmp_path, name):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "format version 2.*install a newer"),
+        ({"version": 99}, "format version 99.*install a newer"),
         ({"format": "focuscrowd-tagger"}, "not a saved toy: its format is 'focuscrowd-tagger'"),
         ({"model": {}}, "damaged"),
         ({"model": {"weights": [[1], [1, 2]]}}, "damaged"),

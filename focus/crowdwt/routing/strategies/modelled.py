@@ -13,7 +13,7 @@ from focus.models.token_features import TokenFeatures
 class ModelledStrategy(Strategy):
     def __init__(self, corpus: Corpus, rules: Rules, features: TokenFeatures) -> None:
         super().__init__(corpus, rules)
-        self.model = Calibrated().fit(corpus.votes, features, corpus.gold, corpus.is_test)
+        self.model = Calibrated().fit(corpus, features)
         self.lengths = corpus.votes.sentence_lengths
         focus = self.model.probability_
         wrong = np.where(focus > self.model.threshold_, 1 - focus, focus)

@@ -1,16 +1,15 @@
 """`crowdwt-paper`: Eq. 18 and 19 as published, with the theta gate and the cap epsilon."""
 
-import re
-
 import numpy as np
 
-from focus._util.arrays import Floats, Ints, run_sums
+from focus._util.arrays import Bools, Floats, Ints, run_sums
 from focus.crowdwt.difficulty import DifficultyModel, empirical_difficulty
 from focus.crowdwt.routing.rules import Rules
 from focus.crowdwt.routing.strategies.equations import most_reliable, published_suitability
 from focus.crowdwt.routing.strategies.modelled import ModelledStrategy
 from focus.data.corpus import Corpus
 from focus.models.token_features import TokenFeatures
+from focus.text.givenness import question_tokens
 from focus.text.tokens import is_punctuation
 
 PAPER_BATCH = 50
@@ -68,11 +67,11 @@ class PublishedStrategy(ModelledStrategy):
         difficulty = empirical_difficulty(dissent[teaches], self.votes[teaches])
         # In the order of ids, so that the order of rows cannot steer the optimiser.
         order = np.argsort([corpus[index].id for index in np.flatnonzero(teaches).tolist()])
-        rows = _sentence_features(corpus)
+        rows = _sentence_features(corpus, self.model.features_.given)
         return model.fit(rows[teaches][order], difficulty[order]).predict(rows).round(6)
 
 
-def _sentence_features(corpus: Corpus) -> Floats:
+def _sentence_features(corpus: Corpus, given: Bools) -> Floats:
     """Question form, the lengths of answer and question, their overlap, and the kinds of token."""
     tokens = [token for sentence in corpus for token in sentence.tokens]
     starts = corpus.token_starts
@@ -81,17 +80,13 @@ def _sentence_features(corpus: Corpus) -> Floats:
         run_sums(np.fromiter(map(test, tokens), dtype=bool), starts) / lengths
         for test in (is_punctuation, str.istitle, str.isdigit)
     ]
-    asked = [set(re.findall(r"\w+", (sentence.question or "").lower())) for sentence in corpus]
-    overlap = [
-        len(words.intersection(map(str.lower, sentence.tokens)))
-        for words, sentence in zip(asked, corpus, strict=True)
-    ]
+    asked = [len(question_tokens(sentence.question)) for sentence in corpus]
     forms = np.array([sentence.form for sentence in corpus])
     return np.column_stack(
         [
             np.log(lengths),
-            np.log1p([len(words) for words in asked]),
-            np.divide(overlap, lengths),
+            np.log1p(asked),
+            run_sums(given, starts) / lengths,
             *kinds,
             forms[:, None] == np.unique(forms),
         ]
