@@ -4,4 +4,4 @@ from .cutoffs.sections import cutoff_sections as cutoff_sections
 from .grader import ComicGrader as ComicGrader
 from .grader import DefaultGrader as DefaultGrader
 from .grader import load_grader as load_grader
-from .grades import Grades as Grades
+from .grades.result import Grades as Grades

@@ -11,19 +11,20 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from assessment.cases import Case, prepare_cases
+from assessment.align.attach_focus import attach_focus
+from assessment.align.parsing import ParsedAnswer, parse_answers
+from assessment.align.synonyms import read_synonyms, senses
 from assessment.choices import MIN_CONFIDENCE, GraderName, Unseen
-from assessment.comic_model import ComicModel
-from assessment.grades import Grades
-from assessment.marked import with_focus
-from assessment.scores import Scores, score
-from assessment.sides import Evidence, Sides, has_both_classes
-from assessment.synonyms import read_synonyms, senses
+from assessment.grades.result import Grades
+from assessment.inputs import Answers, Focus, as_answers, graded_only
+from assessment.metrics import Scores, score
+from assessment.scorers.comic import ComicScorer
+from assessment.scorers.router import FilterTables, FocusGivenRouter, has_both_classes
 from focus._util.arrays import Bools, Floats
-from focus._util.errors import InputError, counted, listed, warn
+from focus._util.errors import InputError, counted, option, warn
 from focus._util.files import AnyPath
 from focus.data.answers import Answer
-from focus.data.corpus import Corpus
+from focus.data.corpus import as_corpus
 from focus.models.model_file import digest, load_model, save_model
 
 _KIND = "grader"
@@ -41,16 +42,11 @@ class _Learned(msgspec.Struct, frozen=True):
     # Digests, to tell later which questions and answers training has seen.
     questions: list[str]
     answers: list[str]
-    sides: Sides
+    router: FocusGivenRouter = msgspec.field(name="sides")
 
 
 class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """What the two graders share. `X` is a sequence of `focus.Answer`.
-
-    `focus` is a consensus, the tagger's output or gold. Answers whose cost is at most `cutoff`
-    go to the Focus model, or all that have focus if there is no cutoff. With `validate`,
-    `validation_` holds cross-validated scores for unseen answers and unseen questions.
-    """
+    """What the two graders share. `DefaultGrader` documents the parameters."""
 
     name: ClassVar[GraderName]
 
@@ -71,34 +67,37 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.validate = validate
         self.seed = seed
 
-    def fit(
-        self, X: Sequence[Answer], y: ArrayLike | None = None, *, focus: Corpus | None = None
-    ) -> Self:
-        """Learn from the labels in `y`, or else from each answer's `correct`."""
-        answers = labelled(X if y is None else _with_labels(X, y))
+    def fit(self, X: Answers, y: ArrayLike | None = None, *, focus: Focus | None = None) -> Self:
+        """Learn from graded answers.
+
+        Args:
+            X: A list of `focus.Answer`, or a DataFrame with a sheet's columns.
+            y: True or false for each answer. By default, each answer's `correct`.
+            focus: A consensus, a tagger's output or gold, for the answers and their targets.
+        """
+        answers = as_answers(X, "X")
+        answers = graded_only(answers if y is None else _with_labels(answers, y))
         synonyms = read_synonyms(self.synonyms) if self.synonyms else []
-        cases = self._cases(answers, synonyms, focus)
-        evidence = Evidence.of(cases, self.name)
-        sides = Sides.fit(evidence, self.name, self.cutoff, self.seed)
-        if not has_both_classes(evidence.given):
+        parsed = self._parse(answers, synonyms, focus)
+        tables = FilterTables.of(parsed, self.name)
+        router = FocusGivenRouter.fit(tables, self.name, self.cutoff, self.seed)
+        if not has_both_classes(tables.given):
             warn("all the graded answers have the same label, so the grader will give it to all")
-        elif focus is not None and sides.focus is None:
-            warn("the Focus side lacks correct or incorrect answers, so Given grades them all")
+        elif focus is not None and router.focus is None:
+            warn("the answers with focus all have the same grade, so Given grades them all")
         languages = {answer.language for answer in answers}
         self.learned_ = _Learned(
             language=languages.pop() if len(languages) == 1 else None,
             cutoff=self.cutoff,
             seed=self.seed,
             synonyms=synonyms,
-            questions=sorted({digest(case.question_key) for case in cases}),
-            answers=sorted(map(_answer_digest, cases)),
-            sides=sides,
+            questions=sorted({digest(each.question_key) for each in parsed}),
+            answers=sorted(map(_answer_digest, parsed)),
+            router=router,
         )
-        self.by_focus_ = evidence.goes_to_focus(self.cutoff) & (sides.focus is not None)
+        self.by_focus_ = tables.goes_to_focus(self.cutoff) & (router.focus is not None)
         self.validation_ = {
-            unseen.value: self._cross_validate(evidence, unseen)
-            for unseen in Unseen
-            if self.validate
+            unseen.value: self._cross_validate(tables, unseen) for unseen in Unseen if self.validate
         }
         return self
 
@@ -106,72 +105,109 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def classes_(self) -> Bools:
         return np.array([False, True])
 
-    def grade(self, X: Sequence[Answer], *, focus: Corpus | None = None) -> Grades:
-        """A verdict and a probability for each answer. No answer's grade depends on the others."""
+    def grade(self, X: Answers, *, focus: Focus | None = None) -> Grades:
+        """A verdict and a probability for each answer. No answer's grade depends on the others.
+
+        Args:
+            X: A list of `focus.Answer`, or a DataFrame with a sheet's columns.
+            focus: A consensus, a tagger's output or gold, for the answers and their targets.
+        """
         check_is_fitted(self)
-        learned = self.learned_
-        if focus is not None and learned.sides.focus is None:
-            warn("this grader has no Focus model, so the focus is not used; train it with --focus")
+        learned, cautions, flag = self.learned_, [], option("focus")
+        if focus is not None and learned.router.focus is None:
+            cautions.append(f"this grader was trained without {flag}, so the focus is not used")
             focus = None
-        elif focus is None and learned.sides.focus is not None:
-            warn("this grader has a Focus model, but without --focus Given grades every answer")
-        answers = [a if a.language else replace(a, language=learned.language) for a in X]
-        cases = self._cases(answers, learned.synonyms, focus)
-        probability, by_focus = learned.sides.grade(Evidence.of(cases, self.name), self.cutoff)
+        elif focus is None and learned.router.focus is not None:
+            cautions.append(f"this grader has a Focus model, which is not used without {flag}")
+        answers = [
+            a if a.language else replace(a, language=learned.language) for a in as_answers(X, "X")
+        ]
+        parsed = self._parse(answers, learned.synonyms, focus)
+        probability, by_focus = learned.router.grade(
+            FilterTables.of(parsed, self.name), self.cutoff
+        )
         questions, trained_on = set(learned.questions), set(learned.answers)
-        seen_question = np.array([digest(case.question_key) in questions for case in cases])
+        seen_question = np.array([digest(each.question_key) in questions for each in parsed])
         if len(questions) < _FEW_QUESTIONS and not seen_question.all():
-            warn(
+            cautions.append(
                 f"the grader knows only {counted(len(questions), 'question')}, so do not trust "
                 f"it on the {counted((~seen_question).sum(), 'answer')} to others"
             )
+        for caution in cautions:
+            warn(caution)
         return Grades(
-            cases=cases,
+            cases=parsed,
             probability=probability,
             by_focus=by_focus,
             seen_question=seen_question,
-            seen_answer=np.array([_answer_digest(case) in trained_on for case in cases]),
+            seen_answer=np.array([_answer_digest(each) in trained_on for each in parsed]),
             min_confidence=self.min_confidence,
+            cautions=cautions,
         )
 
-    def predict(self, X: Sequence[Answer], *, focus: Corpus | None = None) -> Bools:
+    def predict(self, X: Answers, *, focus: Focus | None = None) -> Bools:
+        """Whether each answer is correct.
+
+        Args:
+            X: As for `grade`.
+            focus: As for `grade`.
+        """
         return self.grade(X, focus=focus).correct
 
-    def predict_proba(self, X: Sequence[Answer], *, focus: Corpus | None = None) -> Floats:
+    def predict_proba(self, X: Answers, *, focus: Focus | None = None) -> Floats:
+        """Each answer's probability of being incorrect, and of being correct.
+
+        Args:
+            X: As for `grade`.
+            focus: As for `grade`.
+        """
         probability = self.grade(X, focus=focus).probability
         return np.column_stack([1 - probability, probability])
 
     def save(self, path: AnyPath) -> None:
-        """One JSON file, with the synonyms and the words of the training answers in it."""
+        """Save the grader as one JSON file, which holds the words of the training answers.
+
+        Args:
+            path: The file is compressed if its name ends in .gz.
+        """
         check_is_fitted(self)
         save_model(path, _KIND, self.learned_, self.pipeline)
 
-    def _cases(
-        self, answers: Sequence[Answer], synonyms: list[list[str]], focus: Corpus | None
-    ) -> list[Case]:
+    def _parse(
+        self, answers: Sequence[Answer], synonyms: list[list[str]], focus: Focus | None
+    ) -> list[ParsedAnswer]:
         log.info("Analysing %s", counted(len(answers), "answer"))
-        cases = prepare_cases(answers, self.pipeline, senses(synonyms))
+        parsed = parse_answers(answers, self.pipeline, senses(synonyms))
         if focus is None:
-            return cases
-        cases = with_focus(cases, focus)
-        if self.cutoff is not None and all(case.cost is None for case in cases):
+            return parsed
+        parsed = attach_focus(parsed, as_corpus(focus, "focus"))
+        if self.cutoff is not None and all(each.cost is None for each in parsed):
             warn("the focus has no costs, so a cutoff leaves every answer to Given; leave it out")
-        return cases
+        return parsed
 
-    def _cross_validate(self, evidence: Evidence, unseen: Unseen) -> Scores | None:
-        sample = evidence.given
-        folds = list(sample.folds(unseen, self.seed))
-        if not folds or not all(sample.usable[~fold].any() for fold in folds):
+    def _cross_validate(self, tables: FilterTables, unseen: Unseen) -> Scores | None:
+        table = tables.given
+        folds = list(table.folds(unseen, self.seed))
+        if not folds or not all(table.usable[~fold].any() for fold in folds):
             return None
-        probability = np.zeros(len(sample))
+        probability = np.zeros(len(table))
         for fold in folds:
-            sides = Sides.fit(evidence[~fold], self.name, self.cutoff, self.seed)
-            probability[fold], _ = sides.grade(evidence[fold], self.cutoff)
-        return score(probability, sample.correct, self.min_confidence)
+            router = FocusGivenRouter.fit(tables[~fold], self.name, self.cutoff, self.seed)
+            probability[fold], _ = router.grade(tables[fold], self.cutoff)
+        return score(probability, table.correct, self.min_confidence)
 
 
 class DefaultGrader(Grader):
     """Overlap with the target, corrected by the graded answers to the same question.
+
+    Args:
+        pipeline: A trained spaCy pipeline, by name or folder. None needs no download.
+        synonyms: A file with `a;b;c` on each line, such as OpenThesaurus's, or WordNet's folder.
+        cutoff: The highest Consensus Cost at which an answer's focus is used. None uses all.
+        min_confidence: A verdict with a lower probability than this is flagged as unsure.
+        validate: Whether `fit` stores cross-validated scores in `validation_`, under "answers"
+            for unseen answers and "questions" for unseen questions.
+        seed: Random seed.
 
     >>> from focus import Answer
     >>> def answer(text, correct=None):
@@ -187,7 +223,16 @@ class DefaultGrader(Grader):
 
 
 class ComicGrader(Grader):
-    """CoMiC: thirteen features of the alignment, and the nearest graded answers."""
+    """CoMiC: thirteen features of the alignment, and the nearest graded answers.
+
+    Args:
+        pipeline: A trained spaCy pipeline. Without one, the chunk and triple features are 0.
+        synonyms: As for `DefaultGrader`.
+        cutoff: As for `DefaultGrader`.
+        min_confidence: As for `DefaultGrader`.
+        validate: As for `DefaultGrader`.
+        seed: Random seed.
+    """
 
     name = GraderName.COMIC
 
@@ -196,24 +241,17 @@ GRADERS = {grader.name: grader for grader in (DefaultGrader, ComicGrader)}
 
 
 def load_grader(path: AnyPath, *, pipeline: str | None = None) -> Grader:
-    """A saved grader. `pipeline` is only needed if its own is no longer where it was."""
+    """Load a grader.
+
+    Args:
+        path: A file from `save` or from `focuscrowd assess train`.
+        pipeline: Where the grader's spaCy pipeline is now, if it has moved.
+    """
     learned, pipeline = load_model(path, _KIND, _Learned, pipeline)
-    kind = ComicGrader if isinstance(learned.sides.given, ComicModel) else DefaultGrader
+    kind = ComicGrader if isinstance(learned.router.given, ComicScorer) else DefaultGrader
     grader = kind(pipeline=pipeline, cutoff=learned.cutoff, seed=learned.seed)
     grader.learned_ = learned
     return grader
-
-
-def labelled(answers: Sequence[Answer]) -> list[Answer]:
-    kept = [answer for answer in answers if answer.correct is not None]
-    if not kept:
-        raise InputError(
-            "no answer is graded: some need `correct`, as yes or no and not as points; "
-            "if that column has another name, give it as --column correct=NAME"
-        )
-    if missing := [answer.id for answer in answers if answer.correct is None]:
-        warn(f"left out {counted(len(missing), 'answer')} with no grade: {listed(missing)}")
-    return kept
 
 
 def _with_labels(answers: Sequence[Answer], y: Any) -> list[Answer]:
@@ -223,5 +261,5 @@ def _with_labels(answers: Sequence[Answer], y: Any) -> list[Answer]:
     return [replace(a, correct=bool(label)) for a, label in zip(answers, labels, strict=True)]
 
 
-def _answer_digest(case: Case) -> str:
-    return digest(case.source.id, case.question_key, case.answer.text.text)
+def _answer_digest(each: ParsedAnswer) -> str:
+    return digest(each.source.id, each.question_key, each.answer.text.text)

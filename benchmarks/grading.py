@@ -2,89 +2,96 @@
 
 import argparse
 import warnings
-from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import permutation_test
+from sklearn.metrics import f1_score
 
 import focus
-from assessment.cases import Case, prepare_cases
-from assessment.choices import MIN_CONFIDENCE, GraderName, Unseen
-from assessment.marked import with_focus
-from assessment.scores import macro_f1, paired_p, score, verdict
-from assessment.sides import Evidence, Sides
-from assessment.synonyms import read_synonyms, senses
+from assessment import ComicGrader, DefaultGrader, Grades
 from benchmarks.aggregation_peers import print_table
-from focus._util.arrays import Bools, Floats
-from focus.data.answers import answer_sentences
 
 SETS = {"scientsbank": "en", "saf-de": "de", "saf-en": "en"}
+GRADERS = {"default": DefaultGrader, "comic": ComicGrader}
 TAGGERS = {"en": ["xquad-en"], "de": ["qud-de", "xquad-de"]}
 DRAWS = 1000
+BySplit = dict[str, Grades]
 
 
 class GradedSet:
-    """All splits in one list, so that each text is parsed once for every grader."""
-
     def __init__(self, folder: Path) -> None:
-        files = {path.name.partition(".")[0]: path for path in folder.glob("*.jsonl.gz")}
-        parts = {name: focus.read_answers(files[name]) for name in sorted(files)}
-        self.answers = [answer for part in parts.values() for answer in part]
-        self.split = np.repeat(list(parts), [len(part) for part in parts.values()])
-        self.tests = {name: self.split == name for name in parts if name != "train"}
-        self.correct = np.array([answer.correct for answer in self.answers])
+        self.files = {p.name.partition(".")[0]: p for p in sorted(folder.glob("*.jsonl.gz"))}
+        self.tests = {name: focus.read_answers(path) for name, path in self.files.items()}
+        self.train = self.tests.pop("train")
 
-    def probability(self, cases: list[Case], grader: GraderName) -> Floats:
-        evidence = Evidence.of(cases, grader)
-        return Sides.fit(evidence[self.split == "train"], grader, None, 0).grade(evidence, None)[0]
+    def grade(
+        self, grader: DefaultGrader | ComicGrader, marks: focus.Corpus | None = None
+    ) -> BySplit:
+        grader.fit(self.train, focus=marks)
+        return {name: grader.grade(answers, focus=marks) for name, answers in self.tests.items()}
 
-    def units(self, test: str) -> np.ndarray:
-        by_answer = test.endswith(Unseen.ANSWERS)
-        names = np.array([a.id if by_answer else a.question_id for a in self.answers])
-        return np.unique(names[self.tests[test]], return_inverse=True)[1]
-
-    def f1(self, probability: Floats, test: str) -> str:
-        rows = self.tests[test]
-        return f"{100 * macro_f1(verdict(probability[rows]), self.correct[rows]):.1f}"
+    def sentences(self) -> focus.Corpus:
+        by_id = {s.id: s for path in self.files.values() for s in focus.read(path)}
+        return focus.Corpus(by_id.values())
 
 
-def interval(graded: Bools, correct: Bools, units: np.ndarray) -> str:
-    """Resampling answers, or whole questions where those are unseen."""
-    members = [np.flatnonzero(units == unit) for unit in range(units.max() + 1)]
-    draws = np.random.default_rng(0).integers(len(members), size=(DRAWS, len(members)))
-    samples = (np.concatenate([members[unit] for unit in draw]) for draw in draws)
-    low, high = np.percentile([macro_f1(graded[s], correct[s]) for s in samples], [2.5, 97.5])
-    return f"{100 * low:.0f} to {100 * high:.0f}"
+def labels(grades: Grades) -> NDArray[np.bool_]:
+    return np.array([each.source.correct for each in grades.cases])
 
 
-def report_calibration(data: GradedSet, probability: Floats) -> None:
+def units(grades: Grades, split: str) -> NDArray[np.intp]:
+    """What is resampled: answers, or whole questions where those are unseen."""
+    by_answer = split == "unseen-answers"
+    names = [each.source.id if by_answer else each.source.question_id for each in grades.cases]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def macro_f1(grades: Grades, weights: NDArray[np.intp] | None = None) -> float:
+    share = f1_score(labels(grades), grades.correct, average="macro", sample_weight=weights)
+    return 100 * float(share)
+
+
+def interval(grades: Grades, split: str) -> str:
+    unit = units(grades, split)
+    size = unit.max() + 1
+    draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), DRAWS)
+    low, high = np.percentile([macro_f1(grades, draw[unit]) for draw in draws], [2.5, 97.5])
+    return f"{low:.0f} to {high:.0f}"
+
+
+def paired_p(first: Grades, second: Grades, split: str) -> float:
+    gains = (first.correct == labels(first)).astype(int) - (second.correct == labels(second))
+    by_unit = np.bincount(units(first, split), gains)
+    return float(permutation_test([by_unit], np.sum, permutation_type="samples", rng=0).pvalue)
+
+
+def report_calibration(by_split: BySplit) -> None:
     rows = []
-    for test, members in data.tests.items():
-        own, correct = probability[members], data.correct[members]
-        s = score(own, correct, MIN_CONFIDENCE)
-        shares = s.accuracy, s.unsure / s.answers, s.accuracy_when_sure
-        bounds = interval(verdict(own), correct, data.units(test))
+    for split, grades in by_split.items():
+        s = grades.scores
+        assert s is not None
+        shares = s.accuracy, s.unsure / s.answers, s.accuracy_when_sure or np.nan
         errors = f"{s.log_loss:.3f}", f"{s.calibration_error:.3f}"
-        rows.append([test, bounds, *errors, *(f"{100 * share:.1f}" for share in shares)])
+        rows.append([split, interval(grades, split), *errors, *(f"{x:.1%}" for x in shares)])
     header = ["split", "F1 interval", "log loss", "calibration", "accuracy", "unsure", "when sure"]
     print_table("The default grader with md", header, rows)
 
 
-def report_focus(data: GradedSet, cases: list[Case], taggers: dict, plain: dict) -> None:
+def report_focus(
+    data: GradedSet, golds: list[Path], pipeline: str, plain: dict[str, BySplit]
+) -> None:
     rows = []
-    for source, tagger in taggers.items():
-        marked = with_focus(cases, tagger.predict(answer_sentences(data.answers)))
-        share = f"{np.mean([case.has_focus for case in marked]):.0%}"
-        for grader in GraderName:
-            both = data.probability(marked, grader), plain[grader]
-            right = [verdict(probability) == data.correct for probability in both]
-            cells = [
-                f"{data.f1(both[0], test)} (p = "
-                f"{paired_p(right[0][members], right[1][members], data.units(test)):.2f})"
-                for test, members in data.tests.items()
-            ]
-            rows.append([source, share, grader, *cells])
-    print_table("With predicted focus", ["tagger", "to Focus", "grader", *data.tests], rows)
+    for gold in golds:
+        marks = focus.Tagger(pipeline=pipeline).fit(focus.read(gold)).predict(data.sentences())
+        for name, grader in GRADERS.items():
+            for split, grades in data.grade(grader(pipeline=pipeline), marks).items():
+                before = plain[name][split]
+                figures = f"{macro_f1(grades):.1f}", f"{paired_p(grades, before, split):.2f}"
+                rows.append([gold.name, name, split, f"{grades.by_focus.mean():.0%}", *figures])
+    print_table("With predicted focus", ["tagger", "grader", "split", "to Focus", "F1", "p"], rows)
 
 
 def main() -> None:
@@ -100,24 +107,21 @@ def main() -> None:
     warnings.simplefilter("ignore", focus.FocusWarning)
     for name in flags.sets:
         data, language = GradedSet(flags.data / "answers" / name), SETS[name]
-        pipeline = getattr(flags, language)
-        synonyms = senses(read_synonyms(getattr(flags, f"synonyms_{language}")))
-        parsed = prepare_cases(data.answers, pipeline, {})
-        settings = {
-            "no download": prepare_cases(data.answers, None, {}),
-            "md": parsed,
-            "md and synonyms": [replace(case, senses=synonyms) for case in parsed],
+        pipeline, synonyms = getattr(flags, language), getattr(flags, f"synonyms_{language}")
+        analyses = {
+            "no download": {},
+            "md": {"pipeline": pipeline},
+            "md and synonyms": {"pipeline": pipeline, "synonyms": synonyms},
         }
-        runs = {(g, s): data.probability(settings[s], g) for g in GraderName for s in settings}
-        rows = [[*key, *(data.f1(run, test) for test in data.tests)] for key, run in runs.items()]
+        runs = {
+            (g, a): data.grade(GRADERS[g](**analyses[a])) for g, a in product(GRADERS, analyses)
+        }
+        rows = [[*key, *(f"{macro_f1(g):.1f}" for g in run.values())] for key, run in runs.items()]
         print_table(f"{name}: macro-F1", ["grader", "analysis", *data.tests], rows)
-        report_calibration(data, runs[GraderName.DEFAULT, "md"])
+        report_calibration(runs["default", "md"])
         if flags.focus:
-            gold = {
-                s: focus.read(flags.data / "focus" / f"{s}.jsonl.gz") for s in TAGGERS[language]
-            }
-            taggers = {s: focus.Tagger(pipeline=pipeline).fit(gold[s]) for s in gold}
-            report_focus(data, parsed, taggers, {g: runs[g, "md"] for g in GraderName})
+            golds = [flags.data / "focus" / f"{gold}.jsonl.gz" for gold in TAGGERS[language]]
+            report_focus(data, golds, pipeline, {g: runs[g, "md"] for g in GRADERS})
 
 
 if __name__ == "__main__":

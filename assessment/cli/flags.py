@@ -17,7 +17,9 @@ Cutoff = Annotated[
     float | None,
     typer.Option(min=0, max=1, help="Use focus only for answers at or under this cost."),
 ]
-Grader = Annotated[GraderName, typer.Option(help="'comic' is the paper's.")]
+Grader = Annotated[
+    GraderName, typer.Option(help="'comic' is the grader of De Kuthy et al. (2016).")
+]
 Synonyms = Annotated[
     Path | None,
     typer.Option(help="OpenThesaurus's text file, WordNet's folder, or your own 'a;b;c' lines."),

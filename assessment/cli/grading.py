@@ -18,7 +18,7 @@ from focus.cli.flags.reading import Reading
 from focus.report.blocks import COEFFICIENT, SHARE, shown
 
 if TYPE_CHECKING:
-    from assessment.scores import Scores
+    from assessment.metrics import Scores
     from focus._util.arrays import Bools
 
 _FEW_ANSWERS = 50
@@ -55,14 +55,14 @@ def train(
     with located(answers):
         model.fit(graded, focus=marks)
     model.save(out)
-    sides = _sides(model.by_focus_)
-    if sides["answers"] < _FEW_ANSWERS:
+    routes = _route_counts(model.by_focus_)
+    if routes["answers"] < _FEW_ANSWERS:
         warn(f"with fewer than {_FEW_ANSWERS} graded answers, do not trust the scores")
     if json:
         scores = {f"unseen_{key}": each and asdict(each) for key, each in model.validation_.items()}
-        console.say_json(sides | scores)
+        console.say_json(routes | scores)
         return
-    console.say(f"Trained on {_said(sides)}. Cross-validated:\n")
+    console.say(f"Trained on {_describe(routes)}. Cross-validated:\n")
     _say_scores({f"Unseen {key}": each for key, each in model.validation_.items()})
     console.say(f"\nWrote the grader to {out}")
 
@@ -83,7 +83,7 @@ def grade(
 ) -> None:
     """Give each answer a verdict and a probability, and flag those that a person should read."""
     from assessment.grader import load_grader
-    from assessment.grades import check_grades_path
+    from assessment.grades.result import check_grades_path
 
     check_grades_path(out)
     options.keep_inputs(out, model, answers, focus)
@@ -98,23 +98,25 @@ def grade(
         grades = grader.grade(new, focus=marks)
     grades.write(out)
     if report:
-        from assessment.explanation import TITLE, grade_sections
+        from assessment.grades.page import TITLE, grade_sections
         from focus.report.page import write_page
 
         write_page(report, TITLE, grade_sections(grades), subtitle=answers.name)
         console.note(f"Report: {report}")
     if seen := int((grades.seen_answer & grades.is_labelled).sum()):
         warn(f"the scores flatter: the grader was trained on {counted(seen, 'answer')} of these")
-    sides, scores = _sides(grades.by_focus), grades.scores
+    routes, scores = _route_counts(grades.by_focus), grades.scores
     counts = {
         "graded_correct": int(grades.correct.sum()),
         "unsure": int(grades.unsure.sum()),
         "to_unseen_questions": int((~grades.seen_question).sum()),
     }
     if json:
-        console.say_json(sides | counts | {"scores": scores and asdict(scores)})
+        console.say_json(routes | counts | {"scores": scores and asdict(scores)})
         return
-    console.say(f"Graded {_said(sides)}; {counts['to_unseen_questions']:,} to unseen questions.")
+    console.say(
+        f"Graded {_describe(routes)}; {counts['to_unseen_questions']:,} to unseen questions."
+    )
     console.say(
         f"{counts['graded_correct']:,} graded correct; {counts['unsure']:,} flagged as unsure.\n"
     )
@@ -130,13 +132,13 @@ def _checked(cutoff: float | None, focus: Path | None) -> float | None:
     return cutoff
 
 
-def _sides(by_focus: "Bools") -> dict[str, int]:
+def _route_counts(by_focus: "Bools") -> dict[str, int]:
     return {"answers": len(by_focus), "focus": int(by_focus.sum()), "given": int((~by_focus).sum())}
 
 
-def _said(sides: Mapping[str, int]) -> str:
-    answers = counted(sides["answers"], "answer")
-    return f"{answers} (Focus {sides['focus']:,}, Given {sides['given']:,})"
+def _describe(routes: Mapping[str, int]) -> str:
+    answers = counted(routes["answers"], "answer")
+    return f"{answers} (Focus {routes['focus']:,}, Given {routes['given']:,})"
 
 
 def _say_scores(columns: "Mapping[str, Scores | None]") -> None:

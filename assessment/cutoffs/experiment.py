@@ -9,19 +9,18 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from assessment.cases import Case, prepare_cases
+from assessment.align.attach_focus import attach_focus, gold_of
+from assessment.align.parsing import ParsedAnswer, parse_answers
+from assessment.align.synonyms import read_synonyms, senses
 from assessment.choices import GraderName
 from assessment.cutoffs.result import CutoffExperiment
 from assessment.cutoffs.splits import given_splits, paper_splits
 from assessment.cutoffs.tables import Tables
-from assessment.grader import labelled
-from assessment.marked import gold_of, with_focus
-from assessment.sides import Evidence
-from assessment.synonyms import read_synonyms, senses
+from assessment.inputs import Answers, Focus, as_answers, graded_only
+from assessment.scorers.router import FilterTables
 from focus._util.errors import InputError, chosen, counted, located, option
 from focus._util.files import AnyPath
-from focus.data.answers import Answer
-from focus.data.corpus import Corpus
+from focus.data.corpus import Corpus, as_corpus
 from focus.data.cost import uneven_votes_caution
 from focus.data.signature import sign
 
@@ -29,12 +28,12 @@ log = logging.getLogger(__name__)
 
 
 def run_cutoffs(
-    answers: Sequence[Answer],
-    focus: Corpus,
+    answers: Answers,
+    focus: Focus,
     *,
-    tests: Mapping[str, Sequence[Answer]] | None = None,
-    expert: Corpus | None = None,
-    predicted: Corpus | None = None,
+    tests: Mapping[str, Answers] | None = None,
+    expert: Focus | None = None,
+    predicted: Focus | None = None,
     grader: str = GraderName.DEFAULT,
     pipeline: str | None = None,
     synonyms: AnyPath | None = None,
@@ -42,37 +41,55 @@ def run_cutoffs(
     seed: int = 0,
     jobs: int = 1,
 ) -> CutoffExperiment:
-    """Does grading gain from the crowd's focus, and up to which cost?
+    """Test whether grading gains from the crowd's focus, and up to which Consensus Cost.
 
-    `focus` is a consensus. Without `tests`, a fifth of the answers and a fifth of the questions
-    are held out in turn. Without `expert`, gold on most of the consensus gives that row.
+    Args:
+        answers: Graded answers: a list of `focus.Answer`, or a DataFrame with a sheet's columns.
+        focus: The consensus for the answers and their targets, those of `tests` included.
+        tests: Test sets by name. By default a fifth of the answers is held out, and then a fifth
+            of the questions.
+        expert: Gold focus, for a row of its own. By default the gold in `focus`, if at least half
+            of the answers have it.
+        predicted: A tagger's output, for a row of its own.
+        grader: "default" or "comic".
+        pipeline: A trained spaCy pipeline, by name or folder.
+        synonyms: A file with `a;b;c` on each line, or WordNet's folder.
+        min_votes: Answers with fewer votes go to the Given model.
+        seed: Random seed.
+        jobs: The number of processes.
     """
+    focus = as_corpus(focus, "focus")
+    expert = None if expert is None else as_corpus(expert, "expert")
+    predicted = None if predicted is None else as_corpus(predicted, "predicted")
+    if not isinstance(tests, Mapping | None):
+        raise InputError(f"tests must map names to answers, not be a {type(tests).__name__}")
     name = chosen(GraderName, grader, option("grader"))
     if all(sentence.cost is None for sentence in focus):
         raise InputError(
-            "the focus file has no costs; make it with `focuscrowd consensus` "
-            "from marks with two or more votes a sentence"
+            f"{option('focus')} has no costs; give a consensus of two or more votes per sentence"
         )
-    everything, sizes = labelled(answers), {}
+    everything, sizes = graded_only(as_answers(answers, "answers")), {}
     for title, part in (tests or {}).items():
         with located(title):
-            everything += (graded := labelled(part))
+            everything += (graded := graded_only(as_answers(part, "each test set")))
         sizes[title] = len(graded)
     log.info("Analysing %s", counted(len(everything), "answer"))
-    cases = prepare_cases(everything, pipeline, senses(read_synonyms(synonyms) if synonyms else []))
-    marked, cautions = _with_enough_votes(with_focus(cases, focus), focus, min_votes)
-    crowd = Evidence.of(marked, name)
+    parsed = parse_answers(
+        everything, pipeline, senses(read_synonyms(synonyms) if synonyms else [])
+    )
+    focused, cautions = _with_enough_votes(attach_focus(parsed, focus), focus, min_votes)
+    crowd = FilterTables.of(focused, name)
     splits = given_splits(crowd.given, sizes) if sizes else paper_splits(crowd.given, seed)
-    sources = {"expert": _expert_focus(expert, focus, cases), "predicted": predicted}
+    sources = {"expert": _expert_focus(expert, focus, parsed), "predicted": predicted}
     others = {}
     for source, corpus in sources.items():
         if corpus is not None:
             with located(f"{source} focus"):
-                marked += (own := with_focus(cases, corpus, source=f"{source} focus"))
-            others[source] = Evidence.of(own, name, crowd.given)
+                focused += (own := attach_focus(parsed, corpus, source=f"{source} focus"))
+            others[source] = FilterTables.of(own, name, crowd.given)
     signature = sign(
         None,
-        data=_hash(marked),
+        data=_hash(focused),
         grader=name,
         pipeline=pipeline and Path(pipeline).name,
         synonyms=synonyms and Path(synonyms).name,
@@ -84,28 +101,30 @@ def run_cutoffs(
     return CutoffExperiment(name.value, list(map(tables.of, splits)), cautions, signature)
 
 
-def _expert_focus(named: Corpus | None, consensus: Corpus, cases: list[Case]) -> Corpus | None:
+def _expert_focus(
+    named: Corpus | None, consensus: Corpus, parsed: list[ParsedAnswer]
+) -> Corpus | None:
     """Gold on a few test items of the consensus is too little for a row."""
     if named is not None:
         return gold_of(named) or named
     gold = gold_of(consensus)
-    return gold if 2 * sum(c.answer.id in gold.positions for c in cases) >= len(cases) else None
+    return gold if 2 * sum(c.answer.id in gold.positions for c in parsed) >= len(parsed) else None
 
 
 def _with_enough_votes(
-    cases: list[Case], consensus: Corpus, min_votes: int
-) -> tuple[list[Case], list[str]]:
+    parsed: list[ParsedAnswer], consensus: Corpus, min_votes: int
+) -> tuple[list[ParsedAnswer], list[str]]:
     """An answer with too few votes loses its cost, and so goes to Given."""
     votes = {s.id: count for s in consensus if (count := s.result.votes) is not None}
     kept = [
-        case if votes.get(case.answer.id, min_votes) >= min_votes else replace(case, cost=None)
-        for case in cases
+        each if votes.get(each.answer.id, min_votes) >= min_votes else replace(each, cost=None)
+        for each in parsed
     ]
-    costed = [case for case in kept if case.cost is not None]
-    counts = [votes[case.answer.id] for case in costed if case.answer.id in votes]
+    costed = [each for each in kept if each.cost is not None]
+    counts = [votes[each.answer.id] for each in costed if each.answer.id in votes]
     cautions = [caution] if (caution := uneven_votes_caution(np.array(counts))) else []
-    if left := len(kept) - sum(case.has_focus for case in costed):
-        stranded = sum(not case.has_focus for case in costed)
+    if left := len(kept) - sum(each.has_focus for each in costed):
+        stranded = sum(not each.has_focus for each in costed)
         cautions.append(
             f"At every cutoff Given takes {counted(left, 'answer')}: {left - stranded:,} with "
             f"fewer than {max(min_votes, 2)} votes and {stranded:,} whose target has no focus."
@@ -113,14 +132,14 @@ def _with_enough_votes(
     return kept, cautions
 
 
-def _hash(cases: Sequence[Case]) -> str:
-    """Of the texts, grades, focus and costs, whatever their order."""
+def _hash(parsed: Sequence[ParsedAnswer]) -> str:
+    """A hash of the texts, grades, focus and costs, whatever their order."""
 
-    def line(case: Case) -> bytes:
+    def line(each: ParsedAnswer) -> bytes:
         passages = [
             (p.id, p.text.text, None if p.focus is None else p.focus.tolist())
-            for p in (case.answer, *case.targets)
+            for p in (each.answer, *each.targets)
         ]
-        return msgspec.json.encode((case.question.text, case.source.correct, case.cost, passages))
+        return msgspec.json.encode((each.question.text, each.source.correct, each.cost, passages))
 
-    return sha256(b"\n".join(sorted(map(line, cases)))).hexdigest()[:12]
+    return sha256(b"\n".join(sorted(map(line, parsed)))).hexdigest()[:12]

@@ -3,15 +3,18 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from assessment.cutoffs.trial import Side
+import pandas as pd
+
+from assessment.cutoffs.trial import Subset
+from focus._util.notebook import html_view
 
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
     name: str  # base, cutoff, expert or predicted
     cutoff: float | None = None
-    focus: Side | None = None
-    given: Side
+    focus: Subset | None = None
+    given: Subset
     accuracy: float  # the mean of the two sides, weighted by test size
     macro_f1: float
     p_base: float | None = None
@@ -25,6 +28,15 @@ class Row:
     def label(self) -> str:
         return self.name if self.cutoff is None else str(self.cutoff)
 
+    def cells(self, test_set: str) -> dict[str, Any]:
+        cells: dict[str, Any] = {"test_set": test_set, "row": self.label}
+        for name, subset in (("focus", self.focus), ("given", self.given)):
+            cells |= {
+                f"{name}_{k}": getattr(subset, k, None) for k in ("train", "test", "accuracy")
+            }
+        keys = "accuracy", "p_base", "control", "p_control", "training_accuracy"
+        return cells | {key: getattr(self, key) for key in keys}
+
 
 @dataclass(frozen=True)
 class CutoffTable:
@@ -35,12 +47,42 @@ class CutoffTable:
     recommended_cutoff: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class CutoffExperiment:
+    """The result of `run_cutoffs`.
+
+    Attributes:
+        grader: "default" or "comic".
+        tables: One table per test set, with its rows and its `recommended_cutoff`.
+        cautions: What a reader should know before relying on the tables.
+        signature: The data and settings behind the figures, for a paper to cite.
+    """
+
     grader: str
     tables: list[CutoffTable]
     cautions: list[str]
     signature: str
 
+    def __repr__(self) -> str:
+        advice = (f"{table.recommended_cutoff or 'none'} for {table.name}" for table in self.tables)
+        return f"<CutoffExperiment with grader {self.grader!r}; recommended: {', '.join(advice)}>"
+
+    def _repr_html_(self) -> str:
+        parts = self.to_frame().groupby("test_set", sort=False)
+        return "".join(
+            html_view(
+                f"On {table.name}; recommended cutoff: {table.recommended_cutoff or 'none'}",
+                parts.get_group(table.name).drop(columns="test_set"),
+                cautions=self.cautions if table is self.tables[0] else (),
+            )
+            for table in self.tables
+        )
+
     def to_dict(self) -> dict[str, Any]:
+        """The result as `--json` prints it."""
         return asdict(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """All tables' rows, as `--out` writes them."""
+        rows = [row.cells(table.name) for table in self.tables for row in table.rows]
+        return pd.DataFrame(rows)

@@ -3,7 +3,8 @@
 import re
 
 from assessment.cutoffs.result import CutoffExperiment, CutoffTable, Row
-from assessment.cutoffs.trial import Side
+from assessment.cutoffs.trial import Subset
+from focus._util.errors import InputError
 from focus.report.blocks import (
     COUNT,
     SHARE,
@@ -25,7 +26,13 @@ _METHOD = (
 
 
 def cutoff_sections(experiment: CutoffExperiment) -> list[Section]:
-    """One section for each test set."""
+    """The experiment as sections of a report, one per test set.
+
+    Args:
+        experiment: The result of `run_cutoffs`.
+    """
+    if not isinstance(experiment, CutoffExperiment):
+        raise InputError(f"experiment must come from run_cutoffs, not {type(experiment).__name__}")
     opening: list[Block] = [f"{_METHOD} The grader is '{experiment.grader}'."]
     opening += map(Caution, experiment.cautions)
     sections: list[Section] = []
@@ -61,20 +68,20 @@ def recommendation(table: CutoffTable) -> str:
 
 
 def fallbacks(table: CutoffTable) -> list[str]:
-    sides = [
+    subsets = [
         f"{name} in row {row.label}"
         for row in table.rows
         for name, side in (("Focus", row.focus), ("Given", row.given))
         if side and side.fell_back
     ]
-    reason = "The base model graded the sides with no correct or no incorrect training answer"
-    return [f"{reason}: {', '.join(sides)}."] if sides else []
+    reason = "The base model graded the subsets with no correct or no incorrect training answer"
+    return [f"{reason}: {', '.join(subsets)}."] if subsets else []
 
 
 def accuracy_table(table: CutoffTable, stem: str = "") -> Table:
     """The paper's Table 1 or 2."""
 
-    def cells(side: Side | None) -> list[Cell]:
+    def cells(side: Subset | None) -> list[Cell]:
         return [side.train, side.test, side.accuracy] if side else [None] * 3
 
     columns = {"Cost ≤": ""}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assessment.choices import Unseen
-from assessment.sample import Sample
+from assessment.features.table import FeatureTable
 from focus._util.arrays import Bools
 from focus._util.errors import InputError, counted, listed, warn
 from focus._util.seeded_random import draw
@@ -22,13 +22,13 @@ class Split:
     test: Bools
 
 
-def paper_splits(sample: Sample, seed: int) -> list[Split]:
+def paper_splits(table: FeatureTable, seed: int) -> list[Split]:
     """A fifth of the answers; then all the answers to a fifth of the questions."""
-    if len(sample) < 2:
+    if len(table) < 2:
         raise InputError("one answer cannot be split into a training and a test set")
     splits = []
     for unseen in Unseen:
-        units = sample.units(unseen)
+        units = table.units(unseen)
         drawn = sorted(set(units), key=lambda unit: draw(seed, "test", unit))
         if len(drawn) < 2:
             warn("there is only one question, so there is no table for unseen questions")
@@ -39,23 +39,23 @@ def paper_splits(sample: Sample, seed: int) -> list[Split]:
     return splits
 
 
-def given_splits(sample: Sample, sizes: Mapping[str, int]) -> list[Split]:
-    """The test sets follow the training set in `sample`, in the order of `sizes`."""
-    rows = np.arange(len(sample))
-    start = len(sample) - sum(sizes.values())
+def given_splits(table: FeatureTable, sizes: Mapping[str, int]) -> list[Split]:
+    """The test sets follow the training set in `table`, in the order of `sizes`."""
+    rows = np.arange(len(table))
+    start = len(table) - sum(sizes.values())
     train = rows < start
-    known = set(sample.questions[train])
-    trained_on = set(zip(sample.ids[train], sample.words[train], strict=True))
+    known = set(table.questions[train])
+    trained_on = set(zip(table.ids[train], table.words[train], strict=True))
     splits = []
     for name, size in sizes.items():
         test = (start <= rows) & (rows < start + size)
         start += size
-        pairs = zip(sample.ids[test], sample.words[test], strict=True)
+        pairs = zip(table.ids[test], table.words[test], strict=True)
         if shared := [pair[0] for pair in pairs if pair in trained_on]:
             raise InputError(
                 f"{name}: the training set has {counted(len(shared), 'answer')} "
                 f"of this test set too: {listed(shared)}"
             )
-        mostly_seen = 2 * sum(question in known for question in sample.questions[test]) > size
+        mostly_seen = 2 * sum(question in known for question in table.questions[test]) > size
         splits.append(Split(name, Unseen.ANSWERS if mostly_seen else Unseen.QUESTIONS, train, test))
     return splits

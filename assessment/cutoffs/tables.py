@@ -9,9 +9,9 @@ from joblib import Parallel, delayed
 from assessment.choices import GraderName
 from assessment.cutoffs.result import CutoffTable, Row
 from assessment.cutoffs.splits import Split
-from assessment.cutoffs.trial import Side, Trial, right_in_fold
-from assessment.scores import macro_f1, paired_p
-from assessment.sides import Evidence
+from assessment.cutoffs.trial import Subset, Trial, hits_in_fold
+from assessment.metrics import macro_f1, paired_p_value
+from assessment.scorers.router import FilterTables
 from focus._util.arrays import Ints
 from focus.data.cost import CUTOFFS
 
@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Tables:
-    crowd: Evidence
-    others: dict[str, Evidence]
+    crowd: FilterTables
+    others: dict[str, FilterTables]
     grader: GraderName
     seed: int
     jobs: int
@@ -31,7 +31,7 @@ class Tables:
         used = split.train | split.test
         crowd = self.crowd[used]
         trial = Trial(crowd.given, split.test[used], self.grader, self.seed)
-        # Answers to one unseen question stand or fall together, so the tests swap them together.
+        # Answers to one unseen question are correlated, so the tests permute whole questions.
         units = np.unique(self.crowd.given[split.test].units(split.unseen), return_inverse=True)[1]
         rows = [_base_row(trial), *(_row("cutoff", trial, crowd, c, units) for c in CUTOFFS)]
         recommended = None
@@ -45,7 +45,7 @@ class Tables:
         """Of the base row and of each cutoff, by folds that hold out what the test set does."""
         training = self.crowd[split.train]
         right = Parallel(n_jobs=self.jobs)(
-            delayed(right_in_fold)(training, fold, self.grader, self.seed)
+            delayed(hits_in_fold)(training, fold, self.grader, self.seed)
             for fold in training.given.folds(split.unseen, self.seed)
             if training.given.usable[~fold].any()
         )
@@ -54,17 +54,17 @@ class Tables:
 
 def _base_row(trial: Trial) -> Row:
     accuracy = float((trial.base == trial.labels).mean())
-    given = Side(int((~trial.in_test).sum()), len(trial.labels), accuracy, fell_back=False)
+    given = Subset(int((~trial.in_test).sum()), len(trial.labels), accuracy, fell_back=False)
     return Row(
         name="base", given=given, accuracy=accuracy, macro_f1=macro_f1(trial.base, trial.labels)
     )
 
 
-def _row(name: str, trial: Trial, evidence: Evidence, cutoff: float | None, units: Ints) -> Row:
-    chosen = evidence.goes_to_focus(cutoff)
-    given, by_given = trial.side(evidence.given, ~chosen, trial.base)
-    focus, verdicts = trial.side(evidence.focus, chosen, by_given)
-    _, control = trial.side(evidence.given, chosen, by_given)
+def _row(name: str, trial: Trial, tables: FilterTables, cutoff: float | None, units: Ints) -> Row:
+    chosen = tables.goes_to_focus(cutoff)
+    given, by_given = trial.subset(tables.given, ~chosen, trial.base)
+    focus, verdicts = trial.subset(tables.focus, chosen, by_given)
+    _, control = trial.subset(tables.given, chosen, by_given)
     right, right_in_control = verdicts == trial.labels, control == trial.labels
     return Row(
         name=name,
@@ -73,7 +73,7 @@ def _row(name: str, trial: Trial, evidence: Evidence, cutoff: float | None, unit
         given=given,
         accuracy=float(right.mean()),
         macro_f1=macro_f1(verdicts, trial.labels),
-        p_base=paired_p(right, trial.base == trial.labels, units),
+        p_base=paired_p_value(right, trial.base == trial.labels, units),
         control=float(right_in_control.mean()),
-        p_control=paired_p(right, right_in_control, units),
+        p_control=paired_p_value(right, right_in_control, units),
     )

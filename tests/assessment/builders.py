@@ -3,7 +3,7 @@ from itertools import product
 
 import msgspec
 
-from assessment.cases import prepare_cases
+from assessment.align.parsing import parse_answers
 from focus import Answer, Corpus
 from focus.data.answers import answer_sentences
 
@@ -17,7 +17,7 @@ def answer(text, target="She lives in Leeds.", question="Where does Anna live?",
 
 
 def case(*texts, pipeline=None, senses=None, **fields):
-    return prepare_cases([answer(*texts, **fields)], pipeline, senses or {})[0]
+    return parse_answers([answer(*texts, **fields)], pipeline, senses or {})[0]
 
 
 def moves():

@@ -4,19 +4,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from assessment.alignment import align_words, stable_matching
+from assessment.align.matching import align_words, stable_matching
+from assessment.align.synonyms import read_synonyms, senses
 from assessment.choices import Filter
-from assessment.features import comic_features, default_features
-from assessment.synonyms import read_synonyms, senses
+from assessment.features.comic import comic_features
+from assessment.features.default import default_features
 from focus import InputError
 from tests.assessment.builders import case
 
 
 def links(made):
-    _, view = made.closest(Filter.GIVEN)
+    _, pair = made.closest(Filter.GIVEN)
     return [
-        (view.answer.forms[link.answer], view.target.forms[link.target], link.kind.name.lower())
-        for link in align_words(view)
+        (pair.answer.forms[link.answer], pair.target.forms[link.target], link.kind.name.lower())
+        for link in align_words(pair)
     ]
 
 
@@ -50,7 +51,7 @@ def test_a_word_is_linked_once_and_the_stronger_kind_wins():
 
 
 @given(arrays(float, (4, 5), elements=st.sampled_from([0.0, 1.0, 2.0, 3.0])))
-def test_no_pair_would_rather_have_each_other(preference):
+def test_the_matching_is_stable(preference):
     pairs = stable_matching(preference)
     assert len({i for i, _ in pairs}) == len({j for _, j in pairs}) == len(pairs)
     row_has, column_has = np.zeros(4), np.zeros(5)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from scipy.stats import binomtest
 
 from assessment import cutoff_sections, run_cutoffs
-from assessment.scores import paired_p
+from assessment.metrics import paired_p_value
 from focus import Corpus, FocusWarning, InputError
 from focus.report.page import render_page
 from focus.text.pipelines import blank_pipeline
@@ -119,8 +119,8 @@ def test_pairing_by_answer_is_mcnemars_exact_test(wins, losses):
     first = np.repeat([True, False, True], [wins, losses, 5])
     second = np.repeat([False, True, True], [wins, losses, 5])
     expected = binomtest(wins, wins + losses).pvalue if wins + losses else 1
-    assert paired_p(first, second, np.arange(len(first))) == pytest.approx(expected)
+    assert paired_p_value(first, second, np.arange(len(first))) == pytest.approx(expected)
 
 
 def test_many_answers_to_two_questions_prove_little():
-    assert paired_p(np.ones(40, bool), np.zeros(40, bool), np.repeat([0, 1], 20)) == 0.5
+    assert paired_p_value(np.ones(40, bool), np.zeros(40, bool), np.repeat([0, 1], 20)) == 0.5

@@ -4,9 +4,10 @@ from msgspec.structs import replace
 from sklearn.metrics import f1_score, log_loss
 from sklearn.model_selection import cross_val_score
 
-from assessment import ComicGrader, DefaultGrader, load_grader, memory
-from assessment.memory import Memory
-from assessment.scores import score
+from assessment import ComicGrader, DefaultGrader, load_grader
+from assessment.metrics import score
+from assessment.scorers import memory
+from assessment.scorers.memory import Memory
 from focus import Corpus, FocusWarning, InputError
 from tests.assessment.builders import answer, changed, focus_of, moves, towns
 

@@ -1,4 +1,4 @@
-"""Answers made ready for grading: checked, parsed, and set beside their targets."""
+"""Check and parse answers, together with their questions and targets."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from assessment.alignment import View
+from assessment.align.candidates import Senses, find_candidates
+from assessment.align.matching import TextPair
 from assessment.choices import Filter
-from assessment.links import Senses, find_candidates
 from focus._util.arrays import Bools
 from focus._util.errors import InputError, counted, located, quoted
 from focus.data.answers import Answer
@@ -39,7 +39,7 @@ class Passage:
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class ParsedAnswer:
     source: Answer
     question: Text
     answer: Passage
@@ -62,28 +62,30 @@ class Case:
         targets = sorted(" ".join(target.text.forms) for target in self.targets)
         return "\n".join([" ".join(self.question.forms), *targets])
 
-    def closest(self, word_filter: Filter) -> tuple[Passage, View]:
-        """The target that the answer matches best under the filter, and the view of the two."""
+    def closest(self, word_filter: Filter) -> tuple[Passage, TextPair]:
+        """The target that the answer matches best under the filter, and the two as a pair."""
         usable = [t for t in self.targets if word_filter is Filter.GIVEN or t.focus is not None]
-        views = [(target, self._view(target, word_filter)) for target in usable]
-        if len(views) == 1:
-            return views[0]
-        return max(views, key=lambda pair: (_closeness(pair[1]), pair[0].text.text))
+        pairs = [(target, self._pair(target, word_filter)) for target in usable]
+        if len(pairs) == 1:
+            return pairs[0]
+        return max(pairs, key=lambda each: (_closeness(each[1]), each[0].text.text))
 
-    def _view(self, target: Passage, word_filter: Filter) -> View:
+    def _pair(self, target: Passage, word_filter: Filter) -> TextPair:
         candidates = find_candidates(self.answer.text, target.text, self.senses)
         kept = self.answer.kept(word_filter), target.kept(word_filter)
-        return View(self.answer.text, target.text, candidates, *kept)
+        return TextPair(self.answer.text, target.text, candidates, *kept)
 
 
-def _closeness(view: View) -> float:
+def _closeness(pair: TextPair) -> float:
     """The share of the target's words that the answer has, where keywords count most."""
-    found = ((view.candidates.kinds >= Kind.SYNONYM) & view.open_pairs).any(axis=0)
-    weights = view.in_target * (0.25 + view.target.is_keyword)
+    found = ((pair.candidates.kinds >= Kind.SYNONYM) & pair.open_pairs).any(axis=0)
+    weights = pair.in_target * (0.25 + pair.target.is_keyword)
     return float(weights @ found / (weights.sum() + 0.1))
 
 
-def prepare_cases(answers: Sequence[Answer], pipeline: str | None, senses: Senses) -> list[Case]:
+def parse_answers(
+    answers: Sequence[Answer], pipeline: str | None, senses: Senses
+) -> list[ParsedAnswer]:
     """Check every answer, then parse each distinct text once."""
     if not len(answers):
         raise InputError("there are no answers")
@@ -93,11 +95,11 @@ def prepare_cases(answers: Sequence[Answer], pipeline: str | None, senses: Sense
         with located(f"answer {quoted(answer.id)}"):
             languages.append(pipeline_language(pipeline, answer.language))
             by_language[languages[-1]] += _checked_texts(answer)
-    parsed = {code: analyse(texts, code, pipeline) for code, texts in by_language.items()}
+    analysed = {code: analyse(texts, code, pipeline) for code, texts in by_language.items()}
     given = cache(is_given)
 
-    def case(answer: Answer, language: str) -> Case:
-        texts = parsed[language]
+    def parse(answer: Answer, language: str) -> ParsedAnswer:
+        texts = analysed[language]
         question = texts[_tidy(answer.question)]
         # In "A or B?" the Given filter would delete the answer itself.
         form = answer.question_form or question_form(answer.question, language_code(language))
@@ -114,7 +116,7 @@ def prepare_cases(answers: Sequence[Answer], pipeline: str | None, senses: Sense
             )
 
         targets = zip(answer.target_ids, answer.targets, strict=True)
-        return Case(
+        return ParsedAnswer(
             source=answer,
             question=question,
             answer=passage(answer.id, answer.answer),
@@ -122,7 +124,7 @@ def prepare_cases(answers: Sequence[Answer], pipeline: str | None, senses: Sense
             senses=senses,
         )
 
-    return [case(*pair) for pair in zip(answers, languages, strict=True)]
+    return [parse(*pair) for pair in zip(answers, languages, strict=True)]
 
 
 def _checked_texts(answer: Answer) -> list[str]:
@@ -138,5 +140,5 @@ def _checked_texts(answer: Answer) -> list[str]:
 
 
 def _tidy(text: str) -> str:
-    """Line breaks and doubled spaces would sway the parser."""
+    """Normalise white space, which would otherwise affect the parser."""
     return " ".join(composed(text).split())

@@ -16,7 +16,7 @@ from focus._util.arrays import Floats, Ints
 from focus.models.model_file import require
 from focus.text.words import letter_runs
 
-# Of one question. The work grows with the cube.
+# Per question, since inverting the kernel takes cubic time.
 MAX_REMEMBERED = 1_500
 _NOISE = 0.6
 _OVERLAP_WEIGHT = 0.3
@@ -55,7 +55,7 @@ class Memory(msgspec.Struct, frozen=True):
 
 
 def _kernel(words: Sequence[str], features: Floats, known: Sequence[str], theirs: Floats) -> Floats:
-    """Answers are alike if they share runs of letters, and if they meet the target alike."""
+    """Answers are similar if they share character n-grams and have similar features."""
     runs, known_runs = list(map(_runs, words)), list(map(_runs, known))
     sizes, known_sizes = list(map(len, runs)), list(map(len, known_runs))
     vocabulary = np.unique(np.concatenate(known_runs))

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assessment.links import Candidates
+from assessment.align.candidates import Candidates
 from focus._util.arrays import Bools, Floats
 from focus.text.analysis import Text, Triple
 from focus.text.givenness import Kind
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class TextPair:
     """An answer and one target, with the words that a filter leaves in each."""
 
     answer: Text
@@ -33,7 +33,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Tally:
+class AlignedCount:
     """How many units are aligned, and how many the filter left on each side."""
 
     aligned: int
@@ -42,7 +42,7 @@ class Tally:
 
 
 def stable_matching(preference: Floats) -> list[tuple[int, int]]:
-    """Pairs of a row and a column such that no two would both rather have each other.
+    """A stable matching of rows and columns (Gale and Shapley 1962).
 
     Both sides rank by the same number, so taking the best free pair first is stable.
     A preference of 0 is no candidate.
@@ -58,23 +58,23 @@ def stable_matching(preference: Floats) -> list[tuple[int, int]]:
     return sorted(partners.items())
 
 
-def align_words(view: View) -> list[Link]:
+def align_words(pair: TextPair) -> list[Link]:
     """The stronger kind wins; within a kind, linked neighbours and then the nearer word."""
-    kinds = view.candidates.kinds
+    kinds = pair.candidates.kinds
     same = np.pad(kinds >= Kind.SPELLING, 1)
     neighbours = 0.3 * same[:-2, :-2] + 0.3 * same[2:, 2:]
-    nearness = 0.1 * (view.candidates.spelling + view.candidates.similarity)
-    preference = (kinds + neighbours + nearness) * (view.open_pairs & (kinds > Kind.NONE))
+    nearness = 0.1 * (pair.candidates.spelling + pair.candidates.similarity)
+    preference = (kinds + neighbours + nearness) * (pair.open_pairs & (kinds > Kind.NONE))
     return [Link(i, j, Kind(kinds[i, j])) for i, j in stable_matching(preference)]
 
 
-def align_chunks(view: View, links: list[Link]) -> Tally:
+def align_chunks(pair: TextPair, links: list[Link]) -> AlignedCount:
     """Two chunks are candidates if links join half or more of the smaller one's words."""
-    answer = _chunk_members(view.answer, view.in_answer)
-    target = _chunk_members(view.target, view.in_target)
+    answer = _chunk_members(pair.answer, pair.in_answer)
+    target = _chunk_members(pair.target, pair.in_target)
     joined = answer[:, [link.answer for link in links]] @ target[:, [x.target for x in links]].T
     share = joined / np.minimum.outer(answer.sum(axis=1), target.sum(axis=1))
-    return Tally(len(stable_matching(joined * (share >= 0.5))), len(answer), len(target))
+    return AlignedCount(len(stable_matching(joined * (share >= 0.5))), len(answer), len(target))
 
 
 def _chunk_members(text: Text, kept: Bools) -> Floats:
@@ -86,24 +86,24 @@ def _chunk_members(text: Text, kept: Bools) -> Floats:
     return left
 
 
-def align_triples(view: View, links: list[Link]) -> Tally:
+def align_triples(pair: TextPair, links: list[Link]) -> AlignedCount:
     """Two triples align if the relation is the same, the dependents are linked and the heads match.
 
     A triple stays as long as its dependent does, so a filtered head still tells subject from
     object. A word is the dependent of one triple, which makes the alignment one-to-one.
     """
-    answer = _by_dependent(view.answer.triples, view.in_answer)
-    target = _by_dependent(view.target.triples, view.in_target)
+    answer = _by_dependent(pair.answer.triples, pair.in_answer)
+    target = _by_dependent(pair.target.triples, pair.in_target)
     pairs = (
         (answer[link.answer], target[link.target])
         for link in links
         if link.answer in answer and link.target in target
     )
     aligned = sum(
-        relation == other_relation and bool(view.candidates.kinds[head, other_head])
+        relation == other_relation and bool(pair.candidates.kinds[head, other_head])
         for (relation, head), (other_relation, other_head) in pairs
     )
-    return Tally(aligned, len(answer), len(target))
+    return AlignedCount(aligned, len(answer), len(target))
 
 
 def _by_dependent(triples: list[Triple], kept: Bools) -> dict[int, tuple[str, int]]:

@@ -1,4 +1,4 @@
-"""CoMiC's classifier: the nearest graded answers vote."""
+"""CoMiC's scorer: the nearest graded answers vote."""
 
 import msgspec
 import numpy as np
@@ -6,8 +6,13 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from assessment.choices import Unseen
-from assessment.logistic import SCALE_FLOOR, fit_calibration, log_odds, tempered
-from assessment.sample import Sample
+from assessment.features.table import FeatureTable
+from assessment.scorers.logistic import (
+    SCALE_FLOOR,
+    fit_calibration,
+    log_odds,
+    shrunk_for_few_questions,
+)
 from focus._util.arrays import Floats
 from focus.models.model_file import require
 from focus.models.scaling import Scaler, fit_scaler
@@ -16,13 +21,14 @@ _DISTANCES_AT_ONCE = 2**22
 _CALIBRATING_PER_FOLD = 2_000
 
 
-class ComicModel(msgspec.Struct, frozen=True, tag="comic"):
+class ComicScorer(msgspec.Struct, frozen=True, tag="comic"):
     scaler: Scaler
     features: Floats
     correct: Floats
     questions: list[str]
     for_seen: Floats
     for_unseen: Floats
+    feature_names: list[str] = []
 
     def __post_init__(self) -> None:
         shapes = self.features.shape, self.for_seen.shape, self.for_unseen.shape
@@ -30,26 +36,27 @@ class ComicModel(msgspec.Struct, frozen=True, tag="comic"):
         require(shapes == expected, "the graded answers do not fit")
 
     @classmethod
-    def fit(cls, sample: Sample, seed: int) -> "ComicModel":
-        scaler = fit_scaler(sample.features, floor=SCALE_FLOOR)
-        inputs, correct = scaler(sample.features), sample.correct.astype(float)
+    def fit(cls, table: FeatureTable, seed: int) -> "ComicScorer":
+        scaler = fit_scaler(table.features, floor=SCALE_FLOOR)
+        inputs, correct = scaler(table.features), table.correct.astype(float)
 
         def calibration(unseen: Unseen) -> Floats:
-            tested, votes = np.zeros(len(sample), dtype=bool), np.zeros(len(sample))
-            for fold in sample.folds(unseen, seed):
+            tested, votes = np.zeros(len(table), dtype=bool), np.zeros(len(table))
+            for fold in table.folds(unseen, seed):
                 some = np.flatnonzero(fold)[:_CALIBRATING_PER_FOLD]
                 votes[some] = _vote(inputs[some], inputs[~fold], correct[~fold])
                 tested[some] = True
-            return fit_calibration(votes[tested, None], sample.correct[tested])
+            return fit_calibration(votes[tested, None], table.correct[tested])
 
-        questions = sorted(set(sample.questions))
-        for_unseen = tempered(calibration(Unseen.QUESTIONS), len(questions))
-        return cls(scaler, inputs, correct, questions, calibration(Unseen.ANSWERS), for_unseen)
+        questions = sorted(set(table.questions))
+        for_unseen = shrunk_for_few_questions(calibration(Unseen.QUESTIONS), len(questions))
+        for_seen = calibration(Unseen.ANSWERS)
+        return cls(scaler, inputs, correct, questions, for_seen, for_unseen, table.names)
 
-    def probability(self, sample: Sample) -> Floats:
-        votes = _vote(self.scaler(sample.features), self.features, self.correct)[:, None]
+    def probability(self, table: FeatureTable) -> Floats:
+        votes = _vote(self.scaler(table.features), self.features, self.correct)[:, None]
         known = set(self.questions)
-        is_seen = [question in known for question in sample.questions]
+        is_seen = [question in known for question in table.questions]
         odds = np.where(is_seen, log_odds(self.for_seen, votes), log_odds(self.for_unseen, votes))
         probability: Floats = expit(odds)
         return probability

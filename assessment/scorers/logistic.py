@@ -15,7 +15,7 @@ def log_odds(weights: Floats, inputs: Floats) -> Floats:
 
 
 def fit_with_prior(inputs: Floats, correct: Bools, prior: Floats, precision: Floats) -> Floats:
-    """The likeliest weights under a Gaussian prior on each."""
+    """The MAP weights under a Gaussian prior on each."""
     design, spread = np.column_stack([np.ones(len(inputs)), inputs]), 1 / np.sqrt(precision)
     shift = fit_logistic(
         (design * spread).T, correct.astype(float), penalty=1, offset=design @ prior
@@ -32,6 +32,6 @@ def fit_calibration(scores: Floats, correct: Bools, slopes: tuple[float, ...] = 
     return np.concatenate([weights[:1], np.maximum(weights[1:], prior[1:] / 10)])
 
 
-def tempered(calibration: Floats, questions: int) -> Floats:
-    """For unseen questions: a few questions say little about others, however many answers."""
+def shrunk_for_few_questions(calibration: Floats, questions: int) -> Floats:
+    """Shrink the log odds for unseen questions, since a few questions say little about others."""
     return calibration * (questions / (questions + 2))

@@ -1,4 +1,4 @@
-"""Grades against the labels, and one grader against another."""
+"""Metrics for grades against the given ones, and a paired test between two graders."""
 
 from dataclasses import dataclass
 
@@ -56,15 +56,15 @@ def calibration_error(probability: Floats, correct: Bools) -> float:
     return float(np.abs(np.bincount(bins, probability - correct)).sum() / len(correct))
 
 
-def paired_p(first: Bools, second: Bools, units: Ints) -> float:
-    """The exact two-sided p of a difference in right grades, if each unit could swap its two.
+def paired_p_value(first: Bools, second: Bools, units: Ints) -> float:
+    """The exact two-sided paired permutation test of two systems' hits, permuting whole units.
 
     With an answer as the unit this is McNemar's exact test.
     """
     gains = np.bincount(units, first.astype(int) - second).astype(int)
-    # The distribution of the sum of the gains' sizes, each counted with chance one half.
-    chances: Floats = np.ones(1)
+    # The distribution of the sum of the gains' sizes, each included with probability one half.
+    distribution: Floats = np.ones(1)
     for size in np.abs(gains[gains != 0]):
-        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
-    totals = 2 * np.arange(len(chances)) - (len(chances) - 1)
-    return min(float(chances[np.abs(totals) >= abs(gains.sum())].sum()), 1.0)
+        distribution = (np.pad(distribution, (0, size)) + np.pad(distribution, (size, 0))) / 2
+    totals = 2 * np.arange(len(distribution)) - (len(distribution) - 1)
+    return min(float(distribution[np.abs(totals) >= abs(gains.sum())].sum()), 1.0)

@@ -1,31 +1,38 @@
-"""The default classifier: one model for all questions, corrected by each question's memory."""
+"""The default scorer: one model for all questions, corrected by each question's memory."""
 
 import msgspec
 import numpy as np
 from scipy.special import expit
 
 from assessment.choices import Unseen
-from assessment.logistic import SCALE_FLOOR, fit_calibration, fit_with_prior, log_odds, tempered
-from assessment.memory import Memory
-from assessment.sample import Sample
+from assessment.features.table import FeatureTable
+from assessment.scorers.logistic import (
+    SCALE_FLOOR,
+    fit_calibration,
+    fit_with_prior,
+    log_odds,
+    shrunk_for_few_questions,
+)
+from assessment.scorers.memory import Memory
 from focus._util.arrays import Bools, Floats
 from focus.models.model_file import require
 from focus.models.scaling import Scaler, fit_scaler
 
-# Answers to one question are much alike, so the weights need a firm pull towards zero.
+# Answers to one question are strongly correlated, so the weights need strong regularisation.
 _PRECISION = 4.0
-# Fewer answers than this get no weaker a pull, or a handful would give sure verdicts.
+# The penalty stops falling below this many answers, or a handful would give confident verdicts.
 _FEW = 100
-# Near one half, this is what a change in probability is in log odds.
+# The slope of the logit at one half, which turns a change in probability into log odds.
 _ERROR_SLOPE = 4.0
 
 
-class DefaultModel(msgspec.Struct, frozen=True, tag="default"):
+class DefaultScorer(msgspec.Struct, frozen=True, tag="default"):
     scaler: Scaler
     weights: Floats
     memories: dict[str, Memory]
     for_seen: Floats
     for_unseen: Floats
+    feature_names: list[str] = []
 
     def __post_init__(self) -> None:
         width = len(self.scaler.mean)
@@ -34,16 +41,16 @@ class DefaultModel(msgspec.Struct, frozen=True, tag="default"):
         require(all(m.features.shape[1] == width for m in self.memories.values()), "a bad memory")
 
     @classmethod
-    def fit(cls, sample: Sample, seed: int) -> "DefaultModel":
-        scaler = fit_scaler(sample.features, floor=SCALE_FLOOR)
-        inputs, correct = scaler(sample.features), sample.correct
-        _, new_answer = _held_out(sample, inputs, Unseen.ANSWERS, seed)
-        tested, new_question = _held_out(sample, inputs, Unseen.QUESTIONS, seed)
-        errors, corrections = correct - expit(new_answer), np.zeros(len(sample))
+    def fit(cls, table: FeatureTable, seed: int) -> "DefaultScorer":
+        scaler = fit_scaler(table.features, floor=SCALE_FLOOR)
+        inputs, correct = scaler(table.features), table.correct
+        _, new_answer = _held_out(table, inputs, Unseen.ANSWERS, seed)
+        tested, new_question = _held_out(table, inputs, Unseen.QUESTIONS, seed)
+        errors, corrections = correct - expit(new_answer), np.zeros(len(table))
         memories = {}
-        for question, rows in sample.by_question().items():
+        for question, rows in table.by_question().items():
             memories[question], corrections[rows] = Memory.fit(
-                sample.words[rows].tolist(), inputs[rows], errors[rows]
+                table.words[rows].tolist(), inputs[rows], errors[rows]
             )
         both = np.column_stack([new_answer, corrections])
         return cls(
@@ -51,18 +58,19 @@ class DefaultModel(msgspec.Struct, frozen=True, tag="default"):
             weights=_fit_general(inputs, correct),
             memories=memories,
             for_seen=fit_calibration(both, correct, (1, _ERROR_SLOPE)),
-            for_unseen=tempered(
+            for_unseen=shrunk_for_few_questions(
                 fit_calibration(new_question[tested, None], correct[tested]), len(memories)
             ),
+            feature_names=table.names,
         )
 
-    def probability(self, sample: Sample) -> Floats:
-        inputs = self.scaler(sample.features)
+    def probability(self, table: FeatureTable) -> Floats:
+        inputs = self.scaler(table.features)
         general = log_odds(self.weights, inputs)
         odds = log_odds(self.for_unseen, general[:, None])
-        for question, rows in sample.by_question().items():
+        for question, rows in table.by_question().items():
             if memory := self.memories.get(question):
-                correction = memory.predict(sample.words[rows].tolist(), inputs[rows])
+                correction = memory.predict(table.words[rows].tolist(), inputs[rows])
                 odds[rows] = log_odds(self.for_seen, np.column_stack([general[rows], correction]))
         probability: Floats = expit(odds)
         return probability
@@ -74,11 +82,13 @@ def _fit_general(inputs: Floats, correct: Bools) -> Floats:
     return fit_with_prior(inputs, correct, np.zeros(len(precision)), precision)
 
 
-def _held_out(sample: Sample, inputs: Floats, unseen: Unseen, seed: int) -> tuple[Bools, Floats]:
+def _held_out(
+    table: FeatureTable, inputs: Floats, unseen: Unseen, seed: int
+) -> tuple[Bools, Floats]:
     """Which answers could be held out, and the general model's log odds for them."""
-    tested, odds = np.zeros(len(sample), dtype=bool), np.zeros(len(sample))
-    for fold in sample.folds(unseen, seed):
-        weights = _fit_general(inputs[~fold], sample.correct[~fold])
+    tested, odds = np.zeros(len(table), dtype=bool), np.zeros(len(table))
+    for fold in table.folds(unseen, seed):
+        weights = _fit_general(inputs[~fold], table.correct[~fold])
         odds[fold] = log_odds(weights, inputs[fold])
         tested |= fold
     return tested, odds

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from jinja2 import PackageLoader
 
-from assessment.alignment import align_words
-from assessment.cases import Case
+from assessment.align.matching import align_words
+from assessment.align.parsing import ParsedAnswer
 from assessment.choices import Filter
-from assessment.grades import Grades, plain_extras
+from assessment.grades.result import Grades, plain_extras
 from focus._util.arrays import Bools
-from focus.report.blocks import SHARE, Headlines, Html, Section, shown
+from focus.report.blocks import SHARE, Caution, Headlines, Html, Section, shown
 from focus.report.page import templates
 from focus.text.analysis import Text
 from focus.text.givenness import Kind
@@ -39,17 +39,17 @@ class Explanation:
         return [piece.text for piece in self.target if piece.role in ("missing", "replaced")]
 
 
-def explain(case: Case, word_filter: Filter) -> Explanation:
-    if case.is_empty:
-        target = case.targets[0]
+def explain(parsed: ParsedAnswer, word_filter: Filter) -> Explanation:
+    if parsed.is_empty:
+        target = parsed.targets[0]
         return Explanation([], list(_pieces(target.text, ~target.given, {}, is_target=True)))
-    _, view = case.closest(word_filter)
-    links = list(enumerate(align_words(view), 1))
+    _, pair = parsed.closest(word_filter)
+    links = list(enumerate(align_words(pair), 1))
     in_answer = {link.answer: (number, link.kind) for number, link in links}
     in_target = {link.target: (number, link.kind) for number, link in links}
     return Explanation(
-        list(_pieces(view.answer, view.in_answer, in_answer, is_target=False)),
-        list(_pieces(view.target, view.in_target, in_target, is_target=True)),
+        list(_pieces(pair.answer, pair.in_answer, in_answer, is_target=False)),
+        list(_pieces(pair.target, pair.in_target, in_target, is_target=True)),
     )
 
 
@@ -76,17 +76,20 @@ def _pieces(
 
 def grade_sections(grades: Grades) -> list[Section]:
     """A summary, then the answers that a person should look at, then the others."""
-    template = templates().overlay(loader=PackageLoader("assessment")).get_template
-    sections = [Section("Summary", [_headlines(grades), Html(template("key.html").render())])]
+    template = templates().overlay(loader=PackageLoader("assessment.grades")).get_template
+    key = Html(template("key.html").render())
+    sections = [Section("Summary", [_headlines(grades), *map(Caution, grades.cautions), key])]
     records, unsure, correct = grades.records(), grades.unsure, grades.correct
     groups = {"Unsure": unsure, "Incorrect": ~unsure & ~correct, "Correct": ~unsure & correct}
     for title, members in groups.items():
         by_question: dict[tuple[str, str], list[object]] = {}
         for index in np.flatnonzero(members):
-            case, record = grades.cases[index], records[index]
-            explanation = explain(case, Filter(record["filter"]))
-            row = record, case.source.correct, plain_extras(case), explanation
-            by_question.setdefault((case.source.question_id, case.question.text), []).append(row)
+            parsed, record = grades.cases[index], records[index]
+            explanation = explain(parsed, Filter(record["filter"]))
+            row = record, parsed.source.correct, plain_extras(parsed), explanation
+            by_question.setdefault((parsed.source.question_id, parsed.question.text), []).append(
+                row
+            )
         if by_question:
             markup = template("grades.html").render(by_question=by_question)
             sections.append(Section(f"{title} ({members.sum():,})", [Html(markup)]))

@@ -17,7 +17,7 @@ _SIMILARITY = 0.65
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Each array has a row for each word of the answer and a column for each of the target."""
+    """Each array has one row per word of the answer and one column per word of the target."""
 
     kinds: NDArray[np.int8]  # the strongest kind that holds
     spelling: Floats  # from 0 to 1

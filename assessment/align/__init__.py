@@ -1,0 +1,1 @@
+"""Step 1: parse answers and targets, and align their words."""

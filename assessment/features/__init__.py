@@ -1,0 +1,1 @@
+"""Step 2: describe each aligned answer with named numbers."""

@@ -1,0 +1,23 @@
+"""Floors a few points under the benchmarks' figures, which a broken grader misses."""
+
+import focus
+from assessment import ComicGrader, DefaultGrader
+
+
+def splits(public_data, name, *parts):
+    return [focus.read_answers(public_data / "answers" / name / f"{p}.jsonl.gz") for p in parts]
+
+
+def test_verdicts_on_scientsbank(public_data):
+    train, answers, questions = splits(
+        public_data, "scientsbank", "train", "unseen-answers", "unseen-questions"
+    )
+    grader = DefaultGrader().fit(train)
+    seen, unseen = grader.grade(answers).scores, grader.grade(questions).scores
+    assert seen.macro_f1 > 0.79 and seen.calibration_error < 0.07
+    assert unseen.macro_f1 > 0.67
+
+
+def test_comic_on_saf_german(public_data):
+    train, answers = splits(public_data, "saf-de", "train", "unseen-answers")
+    assert ComicGrader().fit(train).grade(answers).scores.macro_f1 > 0.72
