@@ -1,34 +1,37 @@
 """Time and memory of each reader, at the paper's size and at ten times that.
 
-    python -m benchmarks.reading WORK_FOLDER [FORMAT ...]
+    python -m benchmarks.reading WORK_FOLDER [FILE ...]
 
 The files are made up, written to the folder, and kept there for the next run.
 """
 
+import csv
 import gc
 import json
 import random
 import subprocess
 import sys
 import warnings
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import focus
-from focus.formats.sheets.tables import write_table
-from focus.text.alignment import marks_to_spans
-from focus.text.brackets import with_brackets
+from focus import Corpus, Sentence
 
 SENTENCES, TOKENS, VOTES = 5_600, 15, 11
 QUESTION = "Wo wohnt Anna?"
+Span = tuple[int, int]
+Writer = Callable[[Corpus, Path], object]
 
-# A fresh process, whose imports and tokenizer are loaded before the clock starts.
+# Run in a fresh process. Reading a small file of the same format first loads all that it needs.
 TIMED = """
 import gc, sys, time, warnings
-import focus, focus.formats.table_kinds, focus.formats.brat, focus.formats.webanno, openpyxl
-from focus.text.tokens import tokenize
-tokenize("Anna")
+import focus
 warnings.simplefilter("ignore")
+focus.read(sys.argv[2])
 gc.set_threshold(1_000_000)  # as the command does
 start = time.process_time()
 votes = sum(len(sentence.marks) for sentence in focus.read(sys.argv[1]))
@@ -39,39 +42,38 @@ print(seconds, open("/proc/self/status").read().split("VmHWM:")[1].split()[0], v
 
 
 @cache
-def made_up(size):
+def made_up(size: int) -> Corpus:
     return focus.Corpus(sentences(size))
 
 
-def sentences(size):
-    chance = random.Random(0)
-    words = [
-        "".join(chance.choices("abdefgiklmnorstuö", k=chance.randint(3, 9))) for _ in range(3000)
-    ]
+def sentences(size: int) -> Iterator[Sentence]:
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abdefgiklmnorstuö", k=rng.randint(3, 9))) for _ in range(3000)]
     for number in range(size):
-        tokens = chance.choices(words, k=TOKENS)
-        runs = (sorted(chance.sample(range(TOKENS + 1), 2)) for _ in range(VOTES))
-        marks = {
+        tokens = rng.choices(words, k=TOKENS)
+        runs = (sorted(rng.sample(range(TOKENS + 1), 2)) for _ in range(VOTES))
+        marks: dict[str, Any] = {
             f"a{index}": [int(first <= at < stop) for at in range(TOKENS)]
             for index, (first, stop) in enumerate(runs)
         }
         yield focus.Sentence(id=f"s{number}", question=QUESTION, tokens=tokens, marks=marks)
 
 
-def votes(corpus):
+def votes(corpus: Corpus) -> Iterator[tuple[str, str, str, Span]]:
     """Each vote as its sentence's id, its annotator, the text and its one span."""
     for sentence in corpus:
         text, offsets = sentence.surface()
         for name, marks in sentence.marks.items():
-            yield sentence.id, name, text, marks_to_spans(marks, offsets)[0]
+            marked = list(compress(offsets, marks))
+            yield sentence.id, name, text, (marked[0][0], marked[-1][1])
 
 
-def label(text, span):
+def label(text: str, span: Span) -> dict[str, object]:
     return {"start": span[0], "end": span[1], "text": text[slice(*span)], "labels": ["Focus"]}
 
 
-def label_studio(corpus, path):
-    tasks = {}
+def label_studio(corpus: Corpus, path: Path) -> None:
+    tasks: dict[str, dict[str, Any]] = {}
     for id, name, text, span in votes(corpus):
         data = {"question": QUESTION, "answer": text}
         task = tasks.setdefault(id, {"id": len(tasks), "data": data, "annotations": []})
@@ -81,23 +83,29 @@ def label_studio(corpus, path):
     path.write_text(json.dumps(list(tasks.values())))
 
 
-def table(header, row):
-    def write(corpus, path):
+def table(header: str, row: Callable[[int, str, str, str, Span], list[object]]) -> Writer:
+    def write(corpus: Corpus, path: Path) -> None:
         rows = (row(number, *vote) for number, vote in enumerate(votes(corpus), 1))
-        write_table(path, header.split(), rows)
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows([header.split(), *rows])
 
     return write
 
 
-def entities(span):
+def in_brackets(text: str, span: Span) -> str:
+    return f"{text[: span[0]]}[{text[slice(*span)]}]{text[span[1] :]}"
+
+
+def entities(span: Span) -> str:
     found = [{"startOffset": span[0], "endOffset": span[1], "label": "focus"}]
     return json.dumps([{"focus": {"entities": found}}])
 
 
-def brat(corpus, folder):
-    """Twenty answers a document."""
+def brat(corpus: Corpus, folder: Path) -> None:
+    """Twenty answers per document."""
     for start in range(0, len(corpus), 20):
-        texts, lines = {}, {}
+        texts: dict[str, str] = {}
+        lines: dict[str, list[str]] = {}
         for _, name, text, (first, stop) in votes(corpus[start : start + 20]):
             above = texts.get(name, f"Q: {QUESTION}\n")
             texts[name] = f"{above}{text}\n"
@@ -109,7 +117,7 @@ def brat(corpus, folder):
             (folder / name / f"{start}.ann").write_bytes("".join(lines[name]).encode())
 
 
-def webanno(corpus, folder):
+def webanno(corpus: Corpus, folder: Path) -> None:
     folder.mkdir()
     for name in corpus[0].marks:
         with (folder / f"{name}.tsv").open("w", encoding="utf-8") as stream:
@@ -125,7 +133,7 @@ def webanno(corpus, folder):
                 base += len(text) + 1
 
 
-WRITERS = {
+WRITERS: dict[str, Writer] = {
     "marks.jsonl": focus.write,
     "label-studio.json": label_studio,
     "label-studio.csv": table(
@@ -149,7 +157,7 @@ WRITERS = {
     ),
     "votes.csv": table(
         "id annotator question answer",
-        lambda _, id, who, text, span: [id, who, QUESTION, with_brackets(text, [span])],
+        lambda _, id, who, text, span: [id, who, QUESTION, in_brackets(text, span)],
     ),
     "sentences.csv": focus.write,
     "tokens.csv": lambda corpus, path: focus.write(corpus, path, format="tokens"),
@@ -161,19 +169,25 @@ WRITERS = {
 }
 
 
-def measure(folder, name, size):
+def written(folder: Path, name: str, size: int) -> Path:
     path = folder / str(size) / name
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         WRITERS[name](made_up(size), path)
-    command = [sys.executable, "-c", TIMED, path]
+    return path
+
+
+def measure(folder: Path, name: str, size: int) -> tuple[float, float]:
+    """CPU seconds, and the peak memory in MiB."""
+    path = written(folder, name, size)
+    command = [sys.executable, "-c", TIMED, str(path), str(written(folder, name, 20))]
     seconds, kibibytes, count = subprocess.check_output(command, text=True).split()
     if int(count) != size * VOTES:
         raise SystemExit(f"{path}: read {count} votes, and not {size * VOTES}")
     return float(seconds), int(kibibytes) / 1024
 
 
-def main(folder, *names):
+def main(folder: str, *names: str) -> None:
     gc.set_threshold(1_000_000)
     warnings.simplefilter("ignore", focus.FocusWarning)
     print(

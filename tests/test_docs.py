@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 import focus
 from focus.demo.bundled import read_bundled
+from focus.formats.answers import write_answers
 from focus.formats.sheets.tables import write_table
-from focus.formats.writing import write_answers
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
 

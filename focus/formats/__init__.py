@@ -1,82 +1,106 @@
-"""Reading and writing files, one module a format.
+"""Reading and writing files. `registry.py` lists the formats, and says how to add one.
 
-The command's help imports `choices` from here, so the readers are imported on first use.
+The command's help imports the registry, so everything else here is imported on first use.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from focus._util.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from focus.data.answers import Answer
-    from focus.data.corpus import Corpus
-    from focus.formats.options import ReadOptions
+    from focus.data.corpus import Corpus, HasCorpus
 
 
 def read(
-    path: str | os.PathLike[str],
+    path: "str | os.PathLike[str] | pd.DataFrame",
     *,
     language: str | None = None,
     format: str | None = None,
     labels: str | Sequence[str] = (),
     columns: Mapping[str, str | Sequence[str]] | None = None,
 ) -> "Corpus":
-    """The sentences of a file or folder in any supported format.
+    """Read sentences with their marks.
 
-    `language` serves a file that names none. The format is told from the file unless `format`
-    names it. `labels` are those that mean focus, and `columns` names columns or fields by their
-    role, as in `{"text": "Satz"}`; both are needed only where the file leaves it open.
+    Args:
+        path: A file or folder in any supported format, or a DataFrame with a sheet's columns.
+        language: A code such as "de", for input that names no language. It picks the tokenizer.
+        format: The format's name, such as "conll". By default it is recognised from the content.
+        labels: The label or labels that mean focus, or "all". Needed if the input has several.
+        columns: The column or field for each role whose name is unusual, as in `{"text": "Satz"}`.
     """
-    return read_corpus(Path(path), _options(language, format, labels, columns))
+    from focus.formats.options import ReadOptions
+    from focus.formats.reading import read_corpus
+
+    options = ReadOptions(language=language, format=format, labels=labels, columns=columns or {})
+    return read_corpus(_input(path), options)
 
 
 def read_answers(
-    path: str | os.PathLike[str],
+    path: "str | os.PathLike[str] | pd.DataFrame",
     *,
     language: str | None = None,
     format: str | None = None,
     columns: Mapping[str, str | Sequence[str]] | None = None,
 ) -> "list[Answer]":
-    """The learners' answers in an answers file, a spreadsheet, or SemEval or CREG XML."""
-    return read_answer_list(Path(path), _options(language, format, (), columns))
+    """Read learners' answers.
 
-
-def write(corpus: "Corpus", path: str | os.PathLike[str], *, format: str | None = None) -> None:
-    """Write in the format that the extension picks. A file is replaced only once it is complete."""
-    from focus.formats.writing import out_format, write_corpus
-
-    write_corpus(corpus, path, out_format(path, format))
-
-
-def read_corpus(path: Path, options: "ReadOptions") -> "Corpus":
-    from focus._util.errors import located
-    from focus.data.answers import answer_sentences
-    from focus.formats.reading import read_content
-
-    content = read_content(path, options)
-    with located(path):
-        return answer_sentences(content) if isinstance(content, list) else content
-
-
-def read_answer_list(path: Path, options: "ReadOptions") -> "list[Answer]":
-    from focus.formats.reading import read_content
-
-    content = read_content(path, options, answers=True)
-    if not isinstance(content, list):
-        raise InputError(f"{path}: this holds marked sentences, and not learners' answers")
-    return content
-
-
-def _options(
-    language: str | None,
-    format: str | None,
-    labels: str | Sequence[str],
-    columns: Mapping[str, str | Sequence[str]] | None,
-) -> "ReadOptions":
+    Args:
+        path: An answers file, a spreadsheet, SemEval or CREG XML, or a DataFrame with a sheet's
+            columns.
+        language: A code such as "de", for answers that name no language.
+        format: "answers", "semeval" or "creg". By default it is recognised from the content.
+        columns: The column for each role whose name is unusual, as in `{"target": "Lösung A"}`.
+    """
     from focus.formats.options import ReadOptions
+    from focus.formats.reading import read_answer_list
 
-    names = [labels] if isinstance(labels, str) else labels
-    return ReadOptions(language=language, format=format, labels=names, columns=columns or {})
+    options = ReadOptions(language=language, format=format, columns=columns or {})
+    return read_answer_list(_input(path), options)
+
+
+def write(
+    corpus: "Corpus | HasCorpus | Iterable[Answer]",
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+) -> None:
+    """Write sentences or answers. An existing file is replaced only once the new one is complete.
+
+    Args:
+        corpus: A `Corpus`, a `Consensus`, or a list of `Answer`s. Answers stay answers in .jsonl,
+            .csv, .tsv and .xlsx, and become sentences in any other format.
+        path: The file to write, whose extension picks the format. With none, it is a brat folder.
+        format: The format's name, such as "tokens", where the extension leaves it open.
+    """
+    from focus.data.answers import Answer
+    from focus.data.corpus import as_corpus
+    from focus.formats.writing import write_content
+
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must be a file's name, not {type(path).__name__}")
+    items = list(corpus) if isinstance(corpus, Iterable) else []
+    answers = [item for item in items if isinstance(item, Answer)]
+    if answers and len(answers) == len(items):
+        write_content(answers, path, format)
+    else:
+        data = items if isinstance(corpus, Iterator) else corpus
+        write_content(as_corpus(data, "corpus"), path, format)  # type: ignore[arg-type]
+
+
+def _input(path: object) -> "Path | pd.DataFrame":
+    if isinstance(path, str | os.PathLike):
+        return Path(path)
+    # Whoever has a DataFrame has imported pandas.
+    if "pandas" in sys.modules:
+        import pandas as pd
+
+        if isinstance(path, pd.DataFrame):
+            return path
+    raise InputError(f"path must be a file, a folder or a DataFrame, not {type(path).__name__}")

@@ -1,4 +1,4 @@
-"""Gathers sentences and votes as a reader meets them, and accounts for what is left out."""
+"""Gathers sentences and votes as a reader meets them, and counts what is left out."""
 
 import logging
 import unicodedata
@@ -12,9 +12,11 @@ from focus.data.answers import Answer
 from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.layers import ADJUDICATED, CONSENSUS, EXPERT, GOLD, VOTE
-from focus.formats.options import ReadOptions
+from focus.formats.options import ReadOptions, column_option
 from focus.formats.passages import Passage, spelling
 from focus.text.tokens import composed
+
+Content = Corpus | list[Answer]
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +39,7 @@ class Account:
         """Name columns, labels or files that were not read."""
         self._unread.setdefault(noun, set()).update(filter(None, names))
 
-    def doubts(self) -> str:
+    def notes(self) -> str:
         left_out = _phrases(self._left_out) + [
             f"{counted(len(names), noun)} ({listed(sorted(names))})"
             for noun, names in self._unread.items()
@@ -46,10 +48,10 @@ class Account:
         parts = ["left out " + ", ".join(left_out)] if left_out else []
         return "".join(f"; {part}" for part in parts + _phrases(self._remarks))
 
-    def tell(self, what_was_read: str) -> None:
-        """A warning if anything was left out or is in doubt, and else a line of progress."""
-        if doubts := self.doubts():
-            warn(what_was_read + doubts)
+    def report(self, what_was_read: str) -> None:
+        """Warn if anything was left out or is in doubt. Otherwise only log the line."""
+        if notes := self.notes():
+            warn(what_was_read + notes)
         else:
             _log.info("%s", what_was_read)
 
@@ -103,7 +105,7 @@ class Collector(Account):
         return self._drafts.get(id)
 
     def add(self, draft: Draft, layer: str, marks: Marks, time: Any = None) -> None:
-        """Of several in one layer the latest counts: by `time`, and else by order in the file."""
+        """Of several votes in one layer the latest counts, by `time` or else by file order."""
         if layer in draft.layers:
             noun = "repeated vote" if layer.startswith(VOTE) else "repeated expert annotation"
             self.leave_out(noun, "(the latest counts)")
@@ -116,10 +118,10 @@ class Collector(Account):
     def corpus(self, kind: str) -> Corpus:
         """The finished sentences. Says what was read: `kind` is the format's name."""
         if not self._drafts:
-            raise InputError(f"there are no sentences in it, read as {kind}{self.doubts()}")
+            raise InputError(f"there are no sentences in it, read as {kind}{self.notes()}")
         corpus = Corpus(self._finished(id, draft) for id, draft in self._drafts.items())
         self._remark_on_alike_names(corpus)
-        self.tell(f"{self._read} {contents(corpus)} from {kind}")
+        self.report(f"{self._read} {contents(corpus)} from {kind}")
         return corpus
 
     def answers(self, answers: list[Answer], kind: str) -> list[Answer]:
@@ -129,9 +131,9 @@ class Collector(Account):
             repeated = (id for id, count in uses.items() if count > 1)
             raise InputError(f"more than one answer has the id {listed(repeated)}")
         if not answers:
-            raise InputError(f"there are no answers in it, read as {kind}{self.doubts()}")
+            raise InputError(f"there are no answers in it, read as {kind}{self.notes()}")
         questions = counted(len({answer.question_id for answer in answers}), "question")
-        self.tell(f"{self._read} {counted(len(answers), 'answer')} to {questions} from {kind}")
+        self.report(f"{self._read} {counted(len(answers), 'answer')} to {questions} from {kind}")
         return answers
 
     def _remark_on_alike_names(self, corpus: Corpus) -> None:
@@ -181,7 +183,7 @@ def _by_name(layers: dict[str, Marks], prefix: str) -> dict[str, Marks]:
 def _reused(id: str, first: str, second: str) -> InputError:
     return InputError(
         f"the id {quoted(id)} stands for both {quoted(first)} and {quoted(second)}; "
-        "correct one, or name a column of unique ids with --column id=NAME"
+        f"correct one, or name a column of unique ids with {column_option('id')}"
     )
 
 

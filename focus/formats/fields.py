@@ -3,12 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
+from focus._util.errors import listed, warn
+from focus.data.result import NUMBER_KEYS, RESULT_KEYS
 from focus.data.sentence import Sentence
 from focus.formats.values import as_flag
 
 TEXT_FIELDS = ("language", "group", "question", "question_form", "reading", "answer_type")
 FLAG_FIELDS = ("test", "pilot")
 FIELDS = (*TEXT_FIELDS, *FLAG_FIELDS)
+# The keys of the marks file that a format holds if it has these fields and every layer of marks.
+SENTENCE_KEYS = frozenset(
+    {*Sentence.__struct_fields__, *RESULT_KEYS} - {*NUMBER_KEYS, "probability"}
+)
 
 
 def fields_of(sentence: Sentence) -> dict[str, Any]:
@@ -22,3 +28,8 @@ def parsed_fields(values: Mapping[str, object]) -> dict[str, Any]:
         for key in FIELDS
         if values.get(key)
     }
+
+
+def warn_of_lost_keys(path: object, keys: set[str]) -> None:
+    if keys:
+        warn(f"{path}: this format does not hold {listed(sorted(keys), most=10)}; .jsonl does")

@@ -1,20 +1,22 @@
-"""One cell's marks: the text with brackets, highlighted strings, or spans with offsets."""
+"""One cell's marks: the text with brackets, highlighted strings, spans, or a list of 0 and 1."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from focus._util.errors import InputError, quoted
+from focus._util.errors import InputError, counted, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Account
 from focus.formats.labels import means_not_answered
 from focus.formats.passages import Passage, check_span, moved, spelling
 from focus.formats.records.json_lines import decode
 from focus.formats.spans import Value, located_span
+from focus.formats.values import as_flag
 from focus.text.brackets import parse_brackets
 
 _NOTHING = {"[none]", "none", "[]", "{}", "-", "–", "keine"}
+_MARK_LIST = re.compile(r"\[(?:(?:[01](?:\.0)?|true|false)(?:[, ]+|(?=\])))++\]", re.IGNORECASE)
 _BETWEEN_HIGHLIGHTS = re.compile(r"[\r\n|;…]|\.\.\.")
 
 
@@ -24,6 +26,27 @@ class Pointed:
 
     strings: tuple[str, ...] = ()
     spans: tuple[Value, ...] = ()
+
+
+def cell_marks(cell: str, passage: Passage, account: Account, *, bracketed: bool) -> Marks:
+    """A sheet's cell. `bracketed` says that its column repeats the text, with brackets."""
+    if (marks := mark_list(cell)) and not has_brackets_around(cell, passage.text):
+        if len(marks) != len(passage.tokens):
+            raise InputError(
+                f"there are {counted(len(marks), 'mark')} for the tokens {quoted(passage.tokens)}"
+            )
+        return marks
+    if bracketed or means_not_answered(cell):
+        return bracket_marks(cell, passage)
+    pointed = pointed_at(structured(cell), passage.text)
+    return pointed_marks(pointed, passage, passage.text, account)
+
+
+def mark_list(cell: str) -> list[int] | None:
+    """The marks in a cell such as `[0, 1, 1]`."""
+    if not _MARK_LIST.fullmatch(cell):
+        return None
+    return [int(as_flag(mark, "a mark")) for mark in cell[1:-1].replace(",", " ").split()]
 
 
 def bracket_marks(cell: str, passage: Passage) -> Marks:

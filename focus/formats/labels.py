@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from focus._util.errors import InputError, listed
-from focus.formats.options import ReadOptions
+from focus.formats.options import ReadOptions, label_option
 from focus.formats.sheets.tables import column_key
 from focus.text.questions import FORMS
 
@@ -14,7 +14,7 @@ _NOT_ANSWERED = {
     *("nichtbeantwortet", "fragenichtbeantwortet", "frageignoriert"),
 }
 _FORMS = {column_key(form): form for form in FORMS} | {"janein": "yes_no", "polar": "yes_no"}
-# These say less than the form that the question's own words give.
+# These are less specific than the form that is derived from the question.
 _ANY_WH = {"wh", "whphrase", "whquestion"}
 
 
@@ -42,7 +42,7 @@ def focus_labels(found: Iterable[str], options: ReadOptions) -> set[str]:
     if named is None and len(labels) > 1:
         raise InputError(
             f"there are several labels: {listed(sorted(labels), most=20)}; "
-            f"pick with --label NAME, or take every one with --label {EVERY_LABEL}"
+            f"pick with {label_option()}, or take every one with {label_option(EVERY_LABEL)}"
         )
     return labels if named is None else named
 

@@ -1,14 +1,23 @@
 """What the user says about a file where it is not obvious: its format, columns and labels."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from focus._util.errors import InputError, listed, quoted
-from focus.formats.choices import Format
+import msgspec
+
+from focus._util.errors import InputError, listed, option, quoted
 from focus.formats.layers import EXPERT, VOTE
+from focus.formats.registry import READABLE
 from focus.formats.roles import ROLES, first_named, usual_keys
 from focus.formats.sheets.tables import Table
 from focus.text.pipelines import language_code
+
+_TYPES: dict[str, tuple[Any, str]] = {
+    "language": (str | None, 'a code such as "de"'),
+    "labels": (list[str], "a label or a list of labels"),
+    "columns": (dict[str, str | list[str]], 'a mapping such as {"text": "Satz"}'),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,26 +26,37 @@ class ReadOptions:
     format: str | None = None
     labels: Sequence[str] = ()
     columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
-    # A second file shares the flags of the main input, so it need not have what they name.
+    # A second file shares the options of the main input, so it need not have what they name.
     second_file: bool = False
+    # Whether input that could be sentences or learners' answers is read as answers.
+    wants_answers: bool = False
 
     def __post_init__(self) -> None:
+        if isinstance(self.labels, str):
+            object.__setattr__(self, "labels", [self.labels])
+        elif isinstance(self.labels, Iterable | None):
+            object.__setattr__(self, "labels", list(() if self.labels is None else self.labels))
+        for name, (kind, expected) in _TYPES.items():
+            try:
+                msgspec.convert(getattr(self, name), kind)
+            except msgspec.ValidationError:
+                value = quoted(getattr(self, name))
+                raise InputError(f"{name} must be {expected}, not {value}") from None
         if self.language:
             # 'German' and 'de' must give one corpus, and so one signature.
             object.__setattr__(self, "language", language_code(self.language))
-        if self.format is not None and self.format not in list(Format):
+        if self.format is not None and self.format not in READABLE:
             raise InputError(
-                f"{quoted(self.format)} is not one of the formats: {', '.join(Format)}"
+                f"{quoted(self.format)} is not one of the formats: {', '.join(READABLE)}"
             )
-        for role in self.columns:
-            if role not in ROLES:
-                raise InputError(
-                    f"--column takes ROLE=NAME, and {quoted(role)} is not one of the roles: "
-                    + ", ".join(ROLES)
-                )
+        if unknown := [role for role in self.columns if role not in ROLES]:
+            raise InputError(
+                f"{listed(unknown)} in {option('columns', '--column')} is not one of the roles: "
+                + ", ".join(ROLES)
+            )
 
-    def is_format(self, format: Format, seems_so: bool) -> bool:
-        return self.format == format if self.format else seems_so
+    def for_answers(self) -> "ReadOptions":
+        return replace(self, wants_answers=True)
 
     def given(self, role: str) -> Sequence[str]:
         names = self.columns.get(role, ())
@@ -48,7 +68,7 @@ class ReadOptions:
         name = first_named(self.given(role), present)
         if name is None and self.given(role) and not self.second_file:
             raise InputError(
-                f"there is nothing named {listed(self.given(role))} for --column {role}; "
+                f"there is nothing named {listed(self.given(role))} for {column_option(role)}; "
                 f"the file has {listed(filter(None, present), most=20)}"
             )
         return name
@@ -67,5 +87,16 @@ class ReadOptions:
         return None if name is None else table.find(name)
 
 
-def ambiguous(what: str, found: Iterable[str], flag: str) -> InputError:
-    return InputError(f"{what}: {listed(sorted(found), most=20)}; pick one with {flag}")
+def column_option(role: str, name: str | None = None) -> str:
+    """How the reader of a message names the column for a role: in Python, or in a command."""
+    value = f'"{name}"' if name else "NAME"
+    return option(f'columns={{"{role}": {value}}}', f"--column {role}={name or 'NAME'}")
+
+
+def label_option(name: str | None = None) -> str:
+    return option(f'labels="{name}"' if name else "labels=NAME", f"--label {name or 'NAME'}")
+
+
+def ambiguous(what: str, found: Iterable[str], role: str) -> InputError:
+    names = listed(sorted(found), most=20)
+    return InputError(f"{what}: {names}; pick one with {column_option(role)}")

@@ -10,6 +10,7 @@ from focus._util.errors import InputError, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import means_focus, means_not_answered, named_labels
+from focus.formats.options import label_option
 
 _BACKGROUND, _FOCUS, _BLANK, _UNSEEN, _UNANSWERED = range(5)
 _WORDS = {
@@ -21,21 +22,7 @@ _WORDS = {
 }
 # IOB1, IOB2, BILOU and IOBES differ only in where spans meet, which marks do not record.
 _SPAN_TAG = re.compile(r"[BILUES](?:[-_](.+))?|[bi]")
-_CHUNKS = {
-    "NP",
-    "VP",
-    "PP",
-    "ADJP",
-    "ADVP",
-    "SBAR",
-    "PRT",
-    "CONJP",
-    "INTJ",
-    "LST",
-    "NC",
-    "VC",
-    "PC",
-}
+_CHUNKS = re.compile("[NVP][PC]|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST")
 
 
 @dataclass(slots=True)
@@ -68,7 +55,7 @@ def _label(tag: str) -> str | None:
 def collect_tags(
     blocks: Sequence[Block], names: Sequence[str], collector: Collector, *, place: str
 ) -> dict[int, list[Marks | None]]:
-    """For each column that holds marks, every block's. `place` is "line" or "row"."""
+    """Each block's marks, for each column that holds some. `place` is "line" or "row"."""
     counts = [Counter[str]() for _ in names]
     for block in blocks:
         for count, column in zip(counts, block.columns, strict=True):
@@ -93,7 +80,7 @@ def _holds_marks(counts: Counter[str]) -> bool:
     """Mostly tags, and not the phrase chunks that CoNLL-2003 has beside its names."""
     filled = counts.total() - counts[""]
     labels = {label for tag in counts if (label := _label(tag))}
-    is_chunks = bool(labels) and labels <= _CHUNKS
+    is_chunks = bool(labels) and all(map(_CHUNKS.fullmatch, labels))
     tags = sum(count for tag, count in counts.items() if tag and is_tag(tag))
     return 2 * tags > filled and not is_chunks and set(counts) != {"_"}
 
@@ -103,9 +90,8 @@ def _labels(found: set[str], collector: Collector) -> set[str]:
     labels = named or set(filter(means_focus, found)) or found
     collector.pass_over("label", *(found - labels))
     if named is None and len(labels) > 1:
-        collector.remark(
-            "label", f"({', '.join(sorted(labels)[:8])}) read as one; --label picks", len(labels)
-        )
+        names = ", ".join(sorted(labels)[:8])
+        collector.remark("label", f"({names}) read as one; {label_option()} picks", len(labels))
     return labels
 
 

@@ -106,7 +106,7 @@ def find_layout(
         raise InputError("its interface has neither Labels on a Text nor word buttons")
     name = used.control if used.control in usable else options.named("marks", usable)
     if name is None and len(usable) > 1:
-        raise ambiguous("marks could go into several fields", usable, "--column marks=NAME")
+        raise ambiguous("marks could go into several fields", usable, "marks")
     control = usable[name or next(iter(usable))]
     return Layout(
         control=control,

@@ -1,16 +1,19 @@
 """`focuscrowd convert`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from focus._util.errors import counted, located
+from focus._util.errors import counted
 from focus.cli import console
 from focus.cli.flags import options
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.reading import Reading
-from focus.formats.choices import OutFormat
+from focus.formats.registry import WRITABLE
+
+OutFormat = StrEnum("OutFormat", {name: name for name in WRITABLE})  # type: ignore[misc]
 
 
 @with_flag_groups
@@ -23,32 +26,30 @@ def convert(
     to: Annotated[
         OutFormat | None,
         typer.Option(
-            metavar="NAME", help=f"Where the extension leaves it open: {', '.join(OutFormat)}."
+            metavar="NAME",
+            help=f"The format, if the extension leaves it open: {', '.join(WRITABLE)}.",
         ),
     ] = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
     """Write marks or learners' answers in another format."""
-    from focus.data.answers import answer_sentences
+    from focus.data.corpus import Corpus
     from focus.formats.collector import contents
     from focus.formats.reading import read_content
-    from focus.formats.writing import out_format, write_answers, write_corpus
+    from focus.formats.writing import out_format, write_content
 
     options.keep_inputs(out, source)
-    format = out_format(out, to)
-    content = read_content(source, reading.options(), answers=format == OutFormat.ANSWERS)
-    keeps_answers = to is None and format in (OutFormat.MARKS, OutFormat.SENTENCES)
-    if isinstance(content, list) and (keeps_answers or format == OutFormat.ANSWERS):
-        write_answers(content, out)
-        result = {"format": OutFormat.ANSWERS, "answers": len(content)}
-        written = counted(len(content), "answer")
+    settings = reading.options()
+    if out_format(out, to) == "answers":
+        settings = settings.for_answers()
+    content, format = write_content(read_content(source, settings), out, to)
+    if isinstance(content, Corpus):
+        result = {"format": format, "sentences": len(content), "votes": len(content.votes)}
+        written = contents(content)
     else:
-        with located(source):
-            corpus = answer_sentences(content) if isinstance(content, list) else content
-        write_corpus(corpus, out, format)
-        result = {"format": format, "sentences": len(corpus), "votes": len(corpus.votes)}
-        written = contents(corpus)
+        result = {"format": format, "answers": len(content)}
+        written = counted(len(content), "answer")
     if json:
         console.say_json(result)
     else:

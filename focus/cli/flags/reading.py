@@ -2,33 +2,36 @@
 
 import gc
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from focus import formats
 from focus._util.errors import InputError, quoted
-from focus.formats.choices import Format
+from focus.formats.registry import READABLE
 
 if TYPE_CHECKING:
     from focus import Answer, Corpus
     from focus.formats.options import ReadOptions
 
 _PANEL = "Reading the input"
+Format = StrEnum("Format", {name: name for name in READABLE})  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
 class Reading:
     language: Annotated[
         str | None,
-        typer.Option(help="For files that name none: de, en, ...", rich_help_panel=_PANEL),
+        typer.Option(
+            help="The language, if the file names none: de, en, ...", rich_help_panel=_PANEL
+        ),
     ] = None
     format: Annotated[
         Format | None,
         typer.Option(
             metavar="NAME",
-            help=f"If it cannot be told from the file: {', '.join(Format)}.",
+            help=f"The format, if it is not recognised: {', '.join(READABLE)}.",
             rich_help_panel=_PANEL,
         ),
     ] = None
@@ -61,18 +64,27 @@ class Reading:
             role = role.lower().replace("-", "_")
             columns.setdefault("text" if role == "answer" else role, []).append(name)
         return ReadOptions(
-            language=self.language, format=self.format, labels=self.label or (), columns=columns
+            language=self.language,
+            format=self.format and self.format.value,
+            labels=self.label or (),
+            columns=columns,
         )
 
     def corpus(self, path: Path) -> "Corpus":
         """The command's main input."""
-        corpus = formats.read_corpus(path, self.options())
-        gc.freeze()  # it lives as long as the command, so the collector need never walk it
+        from focus.formats.reading import read_corpus
+
+        corpus = read_corpus(path, self.options())
+        gc.freeze()  # it lives as long as the command, so garbage collection can skip it
         return corpus
 
     def second_corpus(self, path: Path) -> "Corpus":
         """A file beside the main input, such as gold or focus. `--format` is not about it."""
-        return formats.read_corpus(path, replace(self.options(), format=None, second_file=True))
+        from focus.formats.reading import read_corpus
+
+        return read_corpus(path, replace(self.options(), format=None, second_file=True))
 
     def answers(self, path: Path) -> "list[Answer]":
-        return formats.read_answer_list(path, self.options())
+        from focus.formats.reading import read_answer_list
+
+        return read_answer_list(path, self.options())

@@ -85,7 +85,7 @@ def _tokens_key(tasks: Sequence[Task], keys: list[str], options: ReadOptions) ->
         return "tokens"
     lists = {k for task in tasks[:_SAMPLE] for k, value in task.data.items() if button_words(value)}
     if len(lists) > 1:
-        raise ambiguous("there are several lists of words", lists, "--column token=NAME")
+        raise ambiguous("there are several lists of words", lists, "token")
     return next(iter(lists), None)
 
 
@@ -109,7 +109,7 @@ def _marked_text(
             raise ambiguous(
                 f"no span lies on {quoted(named)}, but on",
                 {key for found in fitting.values() for key in found},
-                "--column text=NAME",
+                "text",
             )
         texts = {named} if named in keys else set(fitting[named])
     else:
@@ -118,7 +118,7 @@ def _marked_text(
     if not texts:
         raise InputError(f"the tasks have no text for their spans; their data has {listed(keys)}")
     if len(texts) > 1:
-        raise ambiguous("there are several texts", texts, "--column text=NAME")
+        raise ambiguous("there are several texts", texts, "text")
     return texts.pop(), [pair for target in targets for pair in by_target[target]]
 
 
@@ -154,7 +154,7 @@ def _unmarked_text(
         if not texts:
             raise InputError(f"the tasks have no text to mark; their data has {listed(keys)}")
         if len(texts) > 1:
-            raise ambiguous("there are several texts", texts, "--column text=NAME")
+            raise ambiguous("there are several texts", texts, "text")
         return texts.pop()
     return text
 
@@ -174,7 +174,7 @@ def _button_controls(tasks: Sequence[Task], tokens: str | None) -> set[str]:
 def _one_control(controls: set[str], options: ReadOptions) -> str | None:
     named = options.named("marks", controls) if controls else None
     if named is None and len(controls) > 1:
-        raise ambiguous("there are marks in several fields", controls, "--column marks=NAME")
+        raise ambiguous("there are marks in several fields", controls, "marks")
     return named or next(iter(controls), None)
 
 

@@ -1,6 +1,6 @@
-"""Label Studio's JSON_MIN, CSV and TSV: a row an annotation, data and results side by side."""
+"""Label Studio's JSON_MIN, CSV and TSV: one row per annotation, with the task's data in each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -28,10 +28,6 @@ _OWN = {
 _OWN_NAMES = frozenset(_OWN.values())
 _OPINIONS = ("questionform", "answertype")
 NumberedRecord = tuple[int, dict[str, Any]]
-
-
-def is_flat_export(keys: Iterable[str]) -> bool:
-    return {"annotationid", "annotator"} <= set(map(column_key, keys))
 
 
 def table_records(table: Table) -> Iterator[NumberedRecord]:
@@ -65,7 +61,9 @@ def _value(cell: str) -> Any:
 
 def read_rows(records: Sequence[NumberedRecord], collector: Collector) -> Corpus:
     collect_tasks(_tasks(records, collector.options), collector, {})
-    return collector.corpus("Label Studio's rows (only its JSON tells ground truth from votes)")
+    return collector.corpus(
+        "Label Studio's rows (only its JSON export says which are ground truth)"
+    )
 
 
 def _tasks(records: Sequence[NumberedRecord], options: ReadOptions) -> list[Task]:

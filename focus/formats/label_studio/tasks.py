@@ -8,12 +8,14 @@ from focus._util.errors import counted, warn
 from focus._util.files import AnyPath, writing_bytes
 from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.formats.fields import SENTENCE_KEYS
 from focus.formats.label_studio.word_buttons import FOCUS, marks_result, task_data
 from focus.formats.layers import layers_of
 from focus.formats.passages import Passage
 
 # A prediction's model version is this and the layer's name.
 MODEL_PREFIX = "focuscrowd "
+KEYS = SENTENCE_KEYS - {"test", "pilot", "answer_type"}
 
 
 def span_result(

@@ -15,7 +15,7 @@ _BUTTON = re.compile(r"t([0-9]{1,9})")
 
 
 def buttons(tokens: Iterable[str]) -> list[dict[str, str]]:
-    """`$` would be read as a variable. The hotkey is on no keyboard: it replaces 1, 2, q ..."""
+    """`$` is escaped, as it starts a variable. An untypable hotkey turns off the default ones."""
     return [
         {"value": f"t{index}", "html": html.escape(token).replace("$", "&#36;"), "hotkey": "∅"}
         for index, token in enumerate(tokens)

@@ -1,4 +1,4 @@
-"""What CrowdFlower and MTurk results share: the job's own inputs and answers, a row a worker.
+"""What CrowdFlower and MTurk results share: the job's own inputs and answers, one row per vote.
 
 Only the text, its question and the marks are taken, so nothing about a worker but the id gets out.
 """
@@ -15,7 +15,7 @@ from focus.formats.collector import Collector, Draft
 from focus.formats.highlights import Pointed, pointed_at, pointed_marks
 from focus.formats.labels import focus_labels, means_not_answered
 from focus.formats.layers import GOLD, VOTE
-from focus.formats.options import ReadOptions, ambiguous
+from focus.formats.options import ReadOptions, ambiguous, column_option
 from focus.formats.passages import spelling
 from focus.formats.roles import first_named, usual_keys
 from focus.formats.values import as_id
@@ -138,7 +138,9 @@ def _marks_and_text(
     if not fields or not texts:
         raise InputError("there is no column with marks, or none with the text that was marked")
     if len(fields) * len(texts) > 2500:
-        raise InputError("name the columns with --column marks=NAME and --column text=NAME")
+        raise InputError(
+            f"name the columns with {column_option('marks')} and {column_option('text')}"
+        )
     sample = submissions[:: max(1, len(submissions) // _SAMPLE)]
     fits = {
         (field, text): sum(_fit(s.answers.get(field), s.inputs[text]) for s in sample)
@@ -150,7 +152,7 @@ def _marks_and_text(
     fields = list(dict.fromkeys(field for field, _ in close))
     field = first_named(usual_keys("marks"), fields) or fields[0]
     if len(fields) > 1 and not first_named(usual_keys("marks"), fields):
-        raise ambiguous("several columns could hold the marks", fields, "--column marks=NAME")
+        raise ambiguous("several columns could hold the marks", fields, "marks")
     texts = sorted((text for f, text in close if f == field), key=lambda t: -fits[field, t])
     return field, first_named(usual_keys("text"), texts) or _only_text(texts, sample)
 
@@ -158,7 +160,7 @@ def _marks_and_text(
 def _only_text(texts: list[str], sample: Sequence[Submission]) -> str:
     """A text and its tokenized copy count as one."""
     if len({tuple(spelling(s.inputs[text]) for s in sample) for text in texts}) > 1:
-        raise ambiguous("there are several texts", texts, "--column text=NAME")
+        raise ambiguous("there are several texts", texts, "text")
     return texts[0]
 
 
@@ -177,7 +179,7 @@ def _fit(value: Any, text: str) -> float:
 
 
 def _id_column(submissions: Sequence[Submission], text: str) -> str | None:
-    """The job's own ids, where each stands for one text. Otherwise the platform's serve."""
+    """The job's own ids, where each stands for one text. Otherwise the platform's are used."""
     name = first_named(["id", "sentence_id"], submissions[0].inputs)
     if name is None or (name != "id" and first_named(["doc_id"], submissions[0].inputs)):
         return None

@@ -1,22 +1,23 @@
 """The full report of CrowdFlower, later Figure Eight and Appen."""
 
-from collections.abc import Iterable
-
 from focus._util.errors import located
+from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.highlights import structured
 from focus.formats.platforms.crowd_jobs import Submission, collect_job
 from focus.formats.sheets.tables import Table
+from focus.formats.source import Source
 from focus.formats.values import as_flag
 
 _GOLD = "_gold"
 
 
-def is_report(header: Iterable[str]) -> bool:
-    return "_unit_id" in map(str.lower, header)
+def is_report(source: Source) -> bool:
+    return "_unit_id" in map(str.lower, source.table.header)
 
 
-def collect_report(table: Table, collector: Collector) -> None:
+def read_report(source: Source, collector: Collector) -> Corpus:
+    table = source.table
     # The platform's own columns start with an underscore, and may share a name with the job's.
     own = {name.lower(): at for at, name in enumerate(table.header) if name.startswith("_")}
     job = {name: at for at, name in enumerate(table.header) if name and name[0] != "_"}
@@ -46,6 +47,7 @@ def collect_report(table: Table, collector: Collector) -> None:
             )
         )
     collect_job(submissions, collector)
+    return collector.corpus("a CrowdFlower report")
 
 
 def _answer_names(table: Table, job: dict[str, int], unit: int, collector: Collector) -> list[str]:

@@ -1,21 +1,23 @@
 """Amazon Mechanical Turk's batch results."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from focus._util.errors import InputError, located, quoted
+from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.highlights import structured
 from focus.formats.platforms.crowd_jobs import Submission, collect_job
 from focus.formats.sheets.tables import Table, column_key
+from focus.formats.source import Source
 
 
-def is_batch(header: Iterable[str]) -> bool:
-    return {"hitid", "workerid"} <= set(map(column_key, header))
+def is_batch(source: Source) -> bool:
+    return {"hitid", "workerid"} <= set(map(column_key, source.table.header))
 
 
-def collect_batch(table: Table, collector: Collector) -> None:
+def read_batch(source: Source, collector: Collector) -> Corpus:
+    table = source.table
     hit, worker = table.column("HITId"), table.column("WorkerId")
     status, reject, submitted = map(table.find, ("AssignmentStatus", "Reject", "SubmitTime"))
     inputs, answers = _prefixed(table, "input."), _prefixed(table, "answer.")
@@ -42,6 +44,7 @@ def collect_batch(table: Table, collector: Collector) -> None:
             )
         )
     collect_job(submissions, collector)
+    return collector.corpus("an MTurk batch")
 
 
 def _prefixed(table: Table, prefix: str) -> dict[str, int]:

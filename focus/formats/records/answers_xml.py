@@ -13,9 +13,11 @@ from focus._util.errors import InputError, listed, located, quoted
 from focus._util.files import files_in, reading_text
 from focus._util.limits import MAX_NESTING
 from focus.data.answers import Answer
-from focus.formats.collector import Account
+from focus.formats.collector import Account, Collector
 from focus.formats.labels import as_question_form
-from focus.formats.options import ReadOptions
+from focus.formats.options import ReadOptions, column_option
+from focus.formats.registry import Container
+from focus.formats.source import Source
 from focus.formats.values import as_flag, as_id
 from focus.text.tokens import composed
 
@@ -26,12 +28,22 @@ _SEMEVAL_LABELS = (
 _DIAGNOSES = ("first", "second")
 
 
-def read_xml_folder(folder: Path, options: ReadOptions, account: Account) -> list[Answer]:
+def is_xml(source: Source) -> bool:
+    return source.container is Container.XML or bool(files_in(source.path, ".xml"))
+
+
+def read_answers_xml(source: Source, collector: Collector) -> list[Answer]:
+    if source.container is Container.FOLDER:
+        return collector.answers(_read_folder(source.path, source.options, collector), "XML")
+    return collector.answers(_read_file(source.buffer, source.options, collector), "XML")
+
+
+def _read_folder(folder: Path, options: ReadOptions, account: Account) -> list[Answer]:
     by_file = {}
     for file in files_in(folder, ".xml"):
         name = file.relative_to(folder)
         with reading_text(file, shown=name) as stream:
-            by_file[name] = read_xml(stream.buffer, options, account)
+            by_file[name] = _read_file(stream.buffer, options, account)
     ids = Counter(id for answers in by_file.values() for id in {a.id for a in answers})
     questions = Counter(
         id for answers in by_file.values() for id in {a.question_id for a in answers}
@@ -47,7 +59,7 @@ def read_xml_folder(folder: Path, options: ReadOptions, account: Account) -> lis
     return [answer for answers in by_file.values() for answer in answers]
 
 
-def read_xml(stream: IO[bytes], options: ReadOptions, account: Account) -> list[Answer]:
+def _read_file(stream: IO[bytes], options: ReadOptions, account: Account) -> list[Answer]:
     root = _parsed(stream)
     if root.find(".//StudentAnswer") is not None or root.tag == "CAMCorpus":
         return list(_creg(root, options, account))
@@ -126,7 +138,7 @@ def _creg(root: Element, options: ReadOptions, account: Account) -> Iterator[Ans
             with located(f"answer {quoted(_id(element))}"):
                 verdicts = _verdicts(diagnoses)
             if len(verdicts) > 1:
-                why = "whose diagnoses disagree (--column correct=first keeps them)"
+                why = f"whose diagnoses disagree ({column_option('correct', 'first')} keeps them)"
                 account.leave_out("answer", why)
                 continue
             # Each teacher typed the handwritten answer in again.

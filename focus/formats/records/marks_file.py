@@ -10,7 +10,9 @@ from focus._util.errors import InputError, counted, quoted, warn
 from focus._util.files import AnyPath
 from focus.data.corpus import Corpus
 from focus.data.sentence import CheckedMarks, Marks, Sentence
+from focus.formats.collector import Collector
 from focus.formats.records.json_lines import check_nesting, decode_object, write_records
+from focus.formats.source import Source
 from focus.formats.values import as_flag, as_id, as_marks
 from focus.text.tokens import composed, tokenize
 
@@ -43,11 +45,12 @@ _decode_clean = msgspec.json.Decoder(_CleanLine).decode
 _decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-def read_marks(lines: Iterable[tuple[int, str]], *, language: str | None = None) -> Corpus:
+def read_marks(source: Source, _collector: Collector) -> Corpus:
+    language = source.options.language
     sentences = []
     first_lines: dict[str, int] = {}
     repeats = 0
-    for number, line in lines:
+    for number, line in source.records():
         try:
             sentence = _clean_sentence(line, language)
             if sentence is None:

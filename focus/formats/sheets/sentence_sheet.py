@@ -1,30 +1,40 @@
-"""A spreadsheet with a row a sentence: a plain list, or with a column of brackets an annotator."""
+"""A sheet with one row per sentence: a plain list, or with one column of marks per annotator."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from focus._util.errors import InputError, listed, located, quoted
+from focus._util.errors import InputError, listed, located, option, quoted
 from focus._util.files import AnyPath
 from focus.data.corpus import Corpus
+from focus.data.result import NUMBER_KEYS
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
-from focus.formats.collector import Collector, Draft
-from focus.formats.fields import FIELDS
+from focus.formats.collector import Collector
+from focus.formats.fields import FIELDS, SENTENCE_KEYS
 from focus.formats.highlights import (
     bracket_marks,
+    cell_marks,
     has_brackets_around,
-    pointed_at,
-    pointed_marks,
-    structured,
+    mark_list,
 )
 from focus.formats.labels import means_not_answered
-from focus.formats.layers import CONSENSUS, GOLD, VOTE, in_order, layers_of, short_name
-from focus.formats.sheets.sheet_columns import Columns, figure_keys, figures, is_total, token_list
+from focus.formats.layers import CONSENSUS, GOLD, VOTE, layers_of, short_name
+from focus.formats.options import column_option
+from focus.formats.sheets.sheet_columns import (
+    Columns,
+    figure_keys,
+    figures,
+    is_total,
+    token_list,
+    written_layers,
+)
 from focus.formats.sheets.tables import Row, Table, write_table
 from focus.formats.values import content_id
 from focus.text.alignment import marks_to_spans
 from focus.text.brackets import parse_brackets, with_brackets
+
+KEYS = SENTENCE_KEYS.union(NUMBER_KEYS)
 
 
 class SentenceSheet:
@@ -36,7 +46,9 @@ class SentenceSheet:
         candidates = columns.of_marks()
         self.bracketed = {at for at in candidates if self._has_brackets(at, rows)}
         self.layers = columns.layers(
-            at for at in candidates if at in self.bracketed or columns.is_declared(at)
+            at
+            for at in candidates
+            if at in self.bracketed or columns.is_declared(at) or _has_lists(at, rows)
         )
         # A list whose answers have brackets brings its own gold.
         texts = [columns.cell("text", cells) for _, cells in rows]
@@ -78,7 +90,7 @@ class SentenceSheet:
                 continue
             with located(f"row {number}"):
                 fields = columns.fields(cells)
-                # A list gives each question once. A file of ours, with tokens, means what it says.
+                # A list gives each question once. In our own files, with tokens, empty is none.
                 if question and "question" not in fields and "token" not in columns.at:
                     self.collector.remark("row", "with no question took the one above")
                     fields["question"] = question
@@ -99,7 +111,8 @@ class SentenceSheet:
         if 4 * len(sentences) <= 3 * len(rows):
             raise InputError(
                 f"the same sentences recur. If each row is a vote, say which of {listed(unread)} "
-                "names the annotator, with --column annotator=NAME; if not, add --format sentences"
+                f"names the annotator, with {column_option('annotator')}; if not, add "
+                + option('format="sentences"', "--format sentences")
             )
 
     def _text(self, cells: Sequence[str]) -> str:
@@ -127,7 +140,7 @@ class SentenceSheet:
         if self.collector.known(id):
             raise InputError(
                 f"the id {quoted(id)} is already used; if each row is a vote, "
-                "name the column that says whose with --column annotator=NAME"
+                f"name the annotator's column with {column_option('annotator')}"
             )
         draft = self.collector.sentence(id, text, tokens, **fields)
         if text and draft.passage.text != draft.text:
@@ -135,7 +148,13 @@ class SentenceSheet:
         for at, layer in self.layers.items():
             if cells[at]:
                 with located(f"column {quoted(self.columns.header[at])}"):
-                    self.collector.add(draft, layer, self._marks(at, cells[at], draft))
+                    self.collector.add(
+                        draft,
+                        layer,
+                        cell_marks(
+                            cells[at], draft.passage, self.collector, bracketed=at in self.bracketed
+                        ),
+                    )
         if self.text_is_gold and "[" in (marked := self.columns.cell("text", cells)):
             self.collector.add(draft, GOLD, bracket_marks(marked, draft.passage))
             self.collector.remark("sentence", "with brackets read as gold")
@@ -143,12 +162,10 @@ class SentenceSheet:
             draft.extra["focus"] = None
             self.columns.add_figures(draft, cells)
 
-    def _marks(self, at: int, cell: str, draft: Draft) -> Marks:
-        passage = draft.passage
-        if at in self.bracketed or means_not_answered(cell):
-            return bracket_marks(cell, passage)
-        pointed = pointed_at(structured(cell), passage.text)
-        return pointed_marks(pointed, passage, passage.text, self.collector)
+
+def _has_lists(at: int, rows: Sequence[Row]) -> bool:
+    filled = [cells[at] for _, cells in rows if cells[at] and not means_not_answered(cells[at])]
+    return bool(filled) and all(mark_list(cell) for cell in filled)
 
 
 def _without_brackets(marked: str) -> str | None:
@@ -163,10 +180,7 @@ def column_name(layer: str) -> str:
 
 
 def write_sentence_sheet(corpus: Corpus, path: AnyPath) -> None:
-    layers = in_order(layer for sentence in corpus for layer in layers_of(sentence))
-    keys = figure_keys(corpus)
-    if keys and CONSENSUS not in layers:
-        layers.insert(0, CONSENSUS)
+    layers, keys = written_layers(corpus), figure_keys(corpus)
     fields = [key for key in FIELDS if any(getattr(sentence, key) for sentence in corpus)]
     decided = sum(not layer.startswith(VOTE) for layer in layers[:1])
     names = list(map(column_name, layers))

@@ -1,16 +1,26 @@
 """The columns that spreadsheets of sentences, of votes and of tokens have in common."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from focus._util.errors import InputError, listed, quoted
+from focus.data.corpus import Corpus
 from focus.data.result import NUMBER_KEYS
 from focus.data.sentence import Sentence
 from focus.formats.collector import Draft
 from focus.formats.fields import FIELDS, parsed_fields
-from focus.formats.layers import CONSENSUS, DESCRIPTIVE, EXPERT, GOLD, VOTE, layer_named
-from focus.formats.options import ReadOptions
+from focus.formats.layers import (
+    CONSENSUS,
+    DESCRIPTIVE,
+    EXPERT,
+    GOLD,
+    VOTE,
+    in_order,
+    layer_named,
+    layers_of,
+)
+from focus.formats.options import ReadOptions, column_option
 from focus.formats.records.json_lines import decode
 from focus.formats.roles import usual_keys
 from focus.formats.sheets.tables import Table, column_key
@@ -80,8 +90,8 @@ class Columns:
 
     def missing(self, role: str, what: str) -> InputError:
         return InputError(
-            f"no column is named as {what} usually is; the columns are "
-            f"{listed(filter(None, self.header), most=20)}; name it with --column {role}=NAME"
+            f"no column has a usual name for {what}; the columns are "
+            f"{listed(filter(None, self.header), most=20)}; name it with {column_option(role)}"
         )
 
 
@@ -107,12 +117,17 @@ def token_list(cell: str) -> list[str]:
     return cell.split()
 
 
-def figure_keys(sentences: Sequence[Sentence]) -> list[str]:
+def figure_keys(corpus: Corpus) -> list[str]:
     """A column of focus always has `cost` beside it, which tells it from gold."""
-    present = {key for sentence in sentences for key in sentence.extra}
-    return [key for key in NUMBER_KEYS if key in present or (key == "cost" and "focus" in present)]
+    present = {key for sentence in corpus for key in sentence.extra}
+    return [key for key in NUMBER_KEYS if key in present or (key == "cost" and corpus.has_results)]
 
 
 def figures(sentence: Sentence, keys: Sequence[str]) -> list[object]:
-    values: Mapping[str, object] = sentence.extra
-    return [value if isinstance(value := values.get(key), int | float) else None for key in keys]
+    values = map(sentence.extra.get, keys)  # which may be a user's own data under these names
+    return [value if isinstance(value, int | float) else None for value in values]
+
+
+def written_layers(corpus: Corpus) -> list[str]:
+    layers = [layer for sentence in corpus for layer in layers_of(sentence)]
+    return in_order([*layers, CONSENSUS] if figure_keys(corpus) else layers)

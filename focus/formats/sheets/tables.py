@@ -40,11 +40,15 @@ def column_key(name: str) -> str:
 
 @dataclass
 class Table:
-    """A header, and the rows below it, which can be gone through once."""
+    """A header, and the rows below it, which can be iterated once."""
 
     header: list[str]
     _rows: Iterator[Row]
     _is_text: bool
+
+    @classmethod
+    def from_cells(cls, header: list[str], rows: Iterator[Row]) -> "Table":
+        return cls(_cleaned(header, False), rows, False)
 
     def find(self, *names: str) -> int | None:
         """The position of the column with the first of these names that the header has."""

@@ -1,4 +1,4 @@
-"""A spreadsheet with a row a token and a column an annotator."""
+"""A sheet with one row per token and one column per annotator."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -7,22 +7,33 @@ from focus._util.errors import InputError, located, quoted
 from focus._util.files import AnyPath
 from focus._util.limits import MAX_TOKENS
 from focus.data.corpus import Corpus
+from focus.data.result import RESULT_KEYS
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector
-from focus.formats.fields import FIELDS
-from focus.formats.layers import CONSENSUS, in_order, layers_of
+from focus.formats.fields import FIELDS, SENTENCE_KEYS
+from focus.formats.layers import CONSENSUS, layers_of
 from focus.formats.passages import spelling
 from focus.formats.sheets.sentence_sheet import column_name
-from focus.formats.sheets.sheet_columns import Columns, figure_keys, figures, is_total, number
+from focus.formats.sheets.sheet_columns import (
+    Columns,
+    figure_keys,
+    figures,
+    is_total,
+    number,
+    written_layers,
+)
 from focus.formats.sheets.tables import Row, Table, column_key, write_table
+from focus.formats.source import Source
 from focus.formats.tags import Block, collect_tags
 from focus.formats.values import content_id
 
+KEYS = SENTENCE_KEYS.union(RESULT_KEYS)
 _OUR_START = ["sentence_id", "position", "token"]
 _POSITIONS = ("position", "token_id", "token_no", "token_nr", "token_index", "wort_nr", "index")
 
 
-def collect_tokens(table: Table, collector: Collector) -> None:
+def read_token_sheet(source: Source, collector: Collector) -> Corpus:
+    table = source.table
     roles = ("token", "id", "text", "marks", "annotator", "question_id")
     columns = Columns(table, collector.options, roles)
     if "token" not in columns.at:
@@ -49,10 +60,11 @@ def collect_tokens(table: Table, collector: Collector) -> None:
         for block, vote in zip(blocks, marks, strict=True):
             if vote is not None:
                 collector.add(block.draft, layers[candidates[index]], vote)
+    return collector.corpus("a sheet with one row per token")
 
 
 def _find_id(columns: Columns, sample: Sequence[Row]) -> int | None:
-    """Gives back a column called "id" that turns out to number the tokens."""
+    """Returns a column called "id" that turns out to number the tokens."""
     position = None
     if "id" in columns.at and column_key(columns.header[columns.at["id"]]) != "sentenceid":
         ids = [columns.cell("id", cells) for _, cells in sample]
@@ -67,7 +79,7 @@ def _sentences(
     """A new id or text starts a sentence. With neither, an empty row or a new question does."""
     key_at = columns.at.get("id", columns.at.get("text"))
     sentences: dict[str, list[Row]] = {}
-    key, question, last, place = "", "", -1, ""
+    key, question, last, place = "", "", -2, ""
     for row, cells in table:
         if not columns.cell("token", cells) and key_at is not None and is_total(cells):
             collector.leave_out("row", "of totals")
@@ -154,10 +166,7 @@ def _block(
 
 
 def write_token_sheet(corpus: Corpus, path: AnyPath) -> None:
-    layers = in_order(layer for sentence in corpus for layer in layers_of(sentence))
-    keys = figure_keys(corpus)
-    if keys and CONSENSUS not in layers:
-        layers.insert(0, CONSENSUS)
+    layers, keys = written_layers(corpus), figure_keys(corpus)
     fields = [key for key in (*FIELDS, "text") if any(getattr(s, key) for s in corpus)]
     shares = ["probability"] if any("probability" in s.extra for s in corpus) else []
 
@@ -166,7 +175,7 @@ def write_token_sheet(corpus: Corpus, path: AnyPath) -> None:
             marks, size = layers_of(sentence), len(sentence.tokens)
             columns: list[Sequence[object]] = [_cells(marks.get(layer), size) for layer in layers]
             if shares:
-                columns.append(_probabilities(sentence.extra.get("probability"), size))
+                columns.append(_probabilities(sentence.result.probability, size))
             numbers = figures(sentence, keys)
             described = [getattr(sentence, key) or None for key in fields]
             for index, cells in enumerate(zip(sentence.tokens, *columns, strict=True), 1):
@@ -182,7 +191,5 @@ def _cells(marks: Marks | None, size: int) -> Sequence[object]:
     return [marks] * size if marks is None or marks == NOT_ANSWERED else marks
 
 
-def _probabilities(value: object, size: int) -> Sequence[object]:
-    if not isinstance(value, list) or len(value) != size:
-        return [None] * size
-    return [share if isinstance(share, int | float) else None for share in value]
+def _probabilities(shares: list[float] | None, size: int) -> Sequence[object]:
+    return shares if shares and len(shares) == size else [None] * size

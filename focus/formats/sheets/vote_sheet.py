@@ -1,4 +1,4 @@
-"""A spreadsheet with a row a vote: who marked, and the sentence with its focus in brackets."""
+"""A sheet with one row per vote: who marked, and the sentence with its focus in brackets."""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +9,9 @@ from focus._util.errors import InputError, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
 from focus.formats.highlights import (
-    bracket_marks,
+    cell_marks,
     has_brackets_around,
-    pointed_at,
-    pointed_marks,
-    structured,
+    mark_list,
 )
 from focus.formats.labels import means_not_answered
 from focus.formats.layers import GOLD, layer_named
@@ -77,7 +75,7 @@ class _VoteSheet:
             ]
             if len(found) > 1:
                 names = (columns.header[at] for at in found)
-                raise ambiguous("several columns have brackets", names, "--column marks=NAME")
+                raise ambiguous("several columns have brackets", names, "marks")
             if not found and "text" not in columns.at:
                 raise columns.missing("text", "the sentence with its brackets")
             columns.at["marks"] = found[0] if found else columns.at.pop("text")
@@ -151,7 +149,9 @@ class _VoteSheet:
     def _sentence(self, cells: Sequence[str]) -> Draft | None:
         cell = self.columns.cell
         text, marked = cell("text", cells), cell("marks", cells)
-        if not text and self.is_bracketed and not means_not_answered(marked):
+        if not text and mark_list(marked):
+            text = " ".join(token_list(cell("token", cells)))
+        elif not text and self.is_bracketed and not means_not_answered(marked):
             text = parse_brackets(marked)[0].strip()
         id = cell("id", cells) if self.id_fits else ""
         if not text:
@@ -169,11 +169,7 @@ class _VoteSheet:
         return self._cell_marks(cell, draft) if cell else None
 
     def _cell_marks(self, cell: str, draft: Draft) -> Marks:
-        passage = draft.passage
-        if self.is_bracketed or means_not_answered(cell):
-            return bracket_marks(cell, passage)
-        pointed = pointed_at(structured(cell), passage.text)
-        return pointed_marks(pointed, passage, passage.text, self.collector)
+        return cell_marks(cell, draft.passage, self.collector, bracketed=self.is_bracketed)
 
 
 def _unbracketed(cell: str) -> str:

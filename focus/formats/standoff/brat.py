@@ -10,6 +10,7 @@ import msgspec
 
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import files_in, read_text, reading_text
+from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.fields import parsed_fields
 from focus.formats.layers import layer_named
@@ -22,6 +23,7 @@ from focus.formats.passages import (
     utf16_units,
 )
 from focus.formats.records.json_lines import decode, numbered_lines
+from focus.formats.source import Source
 from focus.formats.standoff.documents import Document, Mention, collect_documents, lines_of
 from focus.text.tokens import Span, composed
 
@@ -52,8 +54,13 @@ class Index(msgspec.Struct):
     documents: dict[str, Entry]
 
 
-def collect_brat(path: Path, collector: Collector) -> None:
-    """`path` is a folder of annotators' folders, one such folder, or one document."""
+def is_brat(source: Source) -> bool:
+    return not source.path.is_dir() or bool(files_in(source.path, ".ann"))
+
+
+def read_brat(source: Source, collector: Collector) -> Corpus:
+    """A folder of annotators' folders, one such folder, or one document."""
+    path = source.path
     root = path if path.is_dir() else path.parent
     files = files_in(path, ".ann") if path.is_dir() else [_annotations_of(path)]
     if not files:
@@ -81,6 +88,7 @@ def collect_brat(path: Path, collector: Collector) -> None:
     order = {name: position for position, name in enumerate(index)}
     documents.sort(key=lambda document: (order.get(document.name, len(order)), document.name))
     collect_documents(documents, collector)
+    return collector.corpus("brat")
 
 
 def _annotations_of(file: Path) -> Path:

@@ -1,4 +1,4 @@
-"""CoNLL columns: a token a line, a tag for each annotator, and an empty line after a sentence."""
+"""CoNLL columns: one token per line, one tag per annotator, and an empty line after a sentence."""
 
 import json
 import re
@@ -17,6 +17,7 @@ from focus.formats.layers import GOLD, in_order, layer_named, layers_of, short_n
 from focus.formats.records.json_lines import decode
 from focus.formats.roles import usual_keys
 from focus.formats.sheets.tables import column_key
+from focus.formats.source import Source
 from focus.formats.tags import Block, collect_tags, is_tag
 from focus.text.tokens import composed
 
@@ -33,8 +34,12 @@ class _Lines:
     rows: list[list[str]] = field(default_factory=list)
 
 
-def looks_like_conll(head: Sequence[str]) -> bool:
-    lines = [line for line in head if line.strip()]
+def is_conll(source: Source) -> bool:
+    if source.suffix in (".conll", ".bio", ".iob"):
+        return True
+    lines = [line for line in source.head if line.strip()]
+    if any(_is_table_header(line, source) for line in lines):
+        return False
     if lines and lines[0].startswith(f"# {_COLUMNS}"):
         return True
     rows = [_cells(line) for line in lines if not line.startswith("#")]
@@ -42,11 +47,22 @@ def looks_like_conll(head: Sequence[str]) -> bool:
     return 2 * sum(tagged) >= len(rows) > 0
 
 
-def collect_conll(lines: Iterable[str], collector: Collector) -> None:
+def _is_table_header(line: str, source: Source) -> bool:
+    """Whether this is a table's header, and not a CoNLL line whose token is "answer"."""
+    cells = [cell.strip() for cell in re.split("[\t,;|]", line.strip()[:2000])]
+    if line.startswith("# ") or len(cells) < 2:
+        return False
+    score = source.header_score(list(map(column_key, cells)))
+    is_tagged = is_tag(cells[-1].rpartition(" ")[2])
+    has_token_later = any(_is_header([cell, "name"]) for cell in cells[1:])
+    return _is_header(cells) or has_token_later or score > (1 if is_tagged else 0)
+
+
+def read_conll(source: Source, collector: Collector) -> Corpus:
     names: list[str] = []
     is_named = False
     blocks: list[Block] = []
-    for index, part in enumerate(_sentences(lines)):
+    for index, part in enumerate(_sentences(source.lines())):
         if index == 0:
             names, is_named = _names(part)
         if part.rows:
@@ -59,6 +75,7 @@ def collect_conll(lines: Iterable[str], collector: Collector) -> None:
         for block, vote in zip(blocks, marks, strict=True):
             if vote is not None:
                 collector.add(block.draft, layer, vote)
+    return collector.corpus("CoNLL columns")
 
 
 def _sentences(lines: Iterable[str]) -> Iterator[_Lines]:
@@ -110,13 +127,13 @@ def _names(first: _Lines) -> tuple[list[str], bool]:
     if not first.rows:
         return [], False
     cells = first.rows[0]
-    if is_header(cells):
+    if _is_header(cells):
         del first.rows[0], first.numbers[0]
         return list(map(composed, cells[1:])), True
     return [str(at) for at in range(2, len(cells) + 1)], False
 
 
-def is_header(cells: Sequence[str]) -> bool:
+def _is_header(cells: Sequence[str]) -> bool:
     if len(cells) < 2 or column_key(cells[0]) not in usual_keys("token"):
         return False
     return not is_tag(cells[-1]) or (len(cells[1]) == 1 and not is_tag(cells[1]))

@@ -11,6 +11,7 @@ from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
 from focus.formats.labels import focus_labels, means_not_answered
 from focus.formats.layers import CONSENSUS, GOLD, layer_named, layers_of, short_name
+from focus.formats.source import Source
 from focus.formats.values import as_id
 from focus.text.alignment import marked_runs
 
@@ -56,14 +57,15 @@ def _doc(sentence: Sentence, vocabulary: Any) -> Any:
     return doc
 
 
-def collect_docbin(packed: bytes, collector: Collector) -> None:
-    docs = _docs(packed)
+def read_docbin(source: Source, collector: Collector) -> Corpus:
+    docs = _docs(source.buffer.read())
     groups = [_groups(doc) for doc in docs]
     found = {span.label_ for by_name in groups for spans in by_name.values() for span in spans}
     labels = focus_labels((x for x in found if not means_not_answered(x)), collector.options)
     for number, (doc, by_name) in enumerate(zip(docs, groups, strict=True), 1):
         with located(f"document {number}"):
             _add(doc, str(number), by_name, labels, collector)
+    return collector.corpus("a spaCy DocBin")
 
 
 def _docs(packed: bytes) -> list[Any]:
@@ -83,7 +85,7 @@ def _docs(packed: bytes) -> list[Any]:
 
 
 def _groups(doc: Any) -> dict[str, list[Any]]:
-    """Ours repeat one group for training. In another's, that one or the entities are gold."""
+    """Our files repeat one group for training. In others, that group or the entities are gold."""
     groups = {layer_named(name): list(doc.spans[name]) for name in doc.spans if name != _TRAINING}
     if _KEY not in doc.user_data and (_TRAINING in doc.spans or doc.has_annotation("ENT_IOB")):
         groups.setdefault(GOLD, list(doc.spans.get(_TRAINING, doc.ents)))

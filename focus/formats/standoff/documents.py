@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from focus._util.errors import located
+from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import (
@@ -19,6 +20,7 @@ from focus.formats.labels import (
     named_labels,
 )
 from focus.formats.sheets.tables import column_key
+from focus.formats.source import Source
 from focus.formats.values import question_id
 from focus.text.questions import question_form
 from focus.text.tokens import Span
@@ -81,9 +83,15 @@ def lines_of(text: str) -> list[Unit]:
     return [Unit(*match.span()) for match in _LINE.finditer(text)]
 
 
-def collect_list(text: str, collector: Collector) -> None:
+def is_question_list(source: Source) -> bool:
+    return source.suffix not in (".csv", ".tsv") and any(map(QUESTION.match, source.head))
+
+
+def read_question_list(source: Source, collector: Collector) -> Corpus:
     """Plain text with "Q:" before each question and an answer on each other line."""
+    text = "".join(source.lines())
     collect_documents([Document("", "", None, text, lines_of(text))], collector)
+    return collector.corpus("a list of questions and answers")
 
 
 def collect_documents(documents: Sequence[Document], collector: Collector) -> None:

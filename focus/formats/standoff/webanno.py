@@ -8,10 +8,13 @@ from pathlib import Path
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import bounded_lines, files_in, reading_text
 from focus._util.limits import MAX_TOKENS
+from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.layers import layer_named
 from focus.formats.options import ReadOptions
 from focus.formats.passages import in_code_points, spelling, utf16_units
+from focus.formats.registry import Container
+from focus.formats.source import Source
 from focus.formats.standoff.documents import (
     Document,
     Mention,
@@ -51,21 +54,25 @@ class _Rows:
     parts: list[tuple[int, Span, list[str]]] = field(default_factory=list)
 
 
-def collect_folder(folder: Path, collector: Collector) -> None:
-    files = files_in(folder, ".tsv")
-    documents = []
-    for file in files:
-        place = str(file.relative_to(folder))
-        with reading_text(file, shown=place) as stream:
-            documents.append(_document(bounded_lines(stream), place, collector.options))
+def is_webanno(source: Source) -> bool:
+    if source.container is Container.FOLDER:
+        return bool(files_in(source.path, ".tsv"))
+    return "".join(source.head).lstrip().startswith("#FORMAT=WebAnno")
+
+
+def read_webanno(source: Source, collector: Collector) -> Corpus:
+    path, options = source.path, source.options
+    if source.container is Container.FOLDER:
+        files, documents = files_in(path, ".tsv"), []
+        for file in files:
+            place = str(file.relative_to(path))
+            with reading_text(file, shown=place) as stream:
+                documents.append(_document(bounded_lines(stream), place, options))
+    else:
+        files, documents = [path], [_document(source.lines(), path.name, options)]
     _name(documents, [file.absolute() for file in files])
     collect_documents(documents, collector)
-
-
-def collect_file(lines: Iterator[str], path: Path, collector: Collector) -> None:
-    document = _document(lines, path.name, collector.options)
-    _name([document], [path])
-    collect_documents([document], collector)
+    return collector.corpus("WebAnno TSV")
 
 
 def _name(documents: Sequence[Document], files: Sequence[Path]) -> None:

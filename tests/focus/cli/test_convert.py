@@ -60,3 +60,13 @@ def test_gold_may_be_in_any_format_whatever_the_flags_say_of_the_main_file(tmp_p
     flags = ["--format", "sentences", "--column", "annotator=Wer", "--label", "Ort", "--json"]
     outcome = cli("evaluate", marks, "--gold", tmp_path / name.split("/")[0], *flags)
     assert json.loads(outcome.out)["agreement"] == pytest.approx(0.8)
+
+
+def test_the_command_names_a_flag_where_python_names_an_argument(tmp_path, cli):
+    source = save(tmp_path / "v.csv", "Wer;Was\nanna;in [Köln]\n")
+    said = cli("convert", source, "--out", tmp_path / "m.jsonl", fails=True).err
+    assert "--column text=NAME" in said
+    assert "columns=" not in said
+    with pytest.raises(focus.InputError, match='columns={"text": NAME}') as error:
+        focus.read(source)
+    assert "--" not in str(error.value).replace(str(source), "")

@@ -65,7 +65,7 @@ def test_one_cell_may_hold_several_targets(tmp_path):
             "row 2: '0.5' in column 'correct' is not",
         ),
         ("a.csv", "question,answer\n,Da\n", "row 2: there is no question"),
-        ("a.csv", "question,Ist\nWo?,Da\n", "'question', 'Ist'; name it with --column text=NAME"),
+        ("a.csv", "question,Ist\nWo?,Da\n", "'question', 'Ist'; name it with columns="),
         ("a.csv", "id,question,answer\n1,Wo?,Da\n1,Wer?,Er\n", "row 3: the id '1' is already used"),
         ("a.jsonl", '{"id": 1, "text": "Da"}', "not learners' answers"),
         ("a.xml", SEMEVAL.replace("non_domain", "fine"), "answer 'a2': the accuracy 'fine'"),

@@ -90,7 +90,7 @@ def test_the_focus_may_be_given_as_its_words(sheet):
 
 def test_votes_under_an_unusual_header_are_not_read_as_gold(sheet):
     rows = [["Kürzel", "Antwort"], ["a", "[in] Köln"], ["b", "in [Köln]"]]
-    with pytest.raises(InputError, match=r"which of 'Kürzel' .* --column annotator=NAME"):
+    with pytest.raises(InputError, match=r"which of 'Kürzel' .* columns=..annotator"):
         sheet(*rows)
     assert marked(sheet(*rows, columns={"annotator": "kürzel"})[0]) == [{"a": "in", "b": "Köln"}]
 

@@ -49,7 +49,7 @@ def test_a_highlight_takes_the_first_unused_whole_word(tmp_path, highlights, exp
 def test_two_texts_that_both_fit_need_a_flag(tmp_path):
     rows = [[*REPORT, "copy"], [1, 1, "", "", "w", '["Köln"]', TEXT, "", "Köln ist groß"]]
     path = save(tmp_path / "f.csv", table(*rows))
-    with pytest.raises(InputError, match="several texts: 'body', 'copy'; pick one with --column"):
+    with pytest.raises(InputError, match="several texts: 'body', 'copy'; pick one with columns="):
         focus.read(path)
     assert read(path, columns={"text": "copy"})[0][0].marks == {"w": [1, 0, 0]}
 

@@ -88,7 +88,7 @@ def test_a_span_past_the_text_names_the_task_and_the_annotator(export):
 
 def test_several_labels_need_a_flag(export):
     tasks = [task(annotation(1, span(0, 3, label="Topic"), span(13, 17)))]
-    with pytest.raises(InputError, match="labels: 'Focus', 'Topic'; pick with --label"):
+    with pytest.raises(InputError, match="labels: 'Focus', 'Topic'; pick with labels="):
         export(*tasks)
     with pytest.raises(InputError, match="no label 'Fokus'; the labels are 'Focus', 'Topic'"):
         export(*tasks, labels="Fokus")
@@ -101,7 +101,7 @@ def test_several_labels_need_a_flag(export):
 def test_several_texts_need_a_flag(export):
     result = [span(13, 17, "Köln", to_name="t1"), span(3, 7, "Bonn", from_name="f2", to_name="t2")]
     tasks = [task(annotation(1, *result), learner=TEXT, model="In Bonn.")]
-    with pytest.raises(InputError, match="texts: 'learner', 'model'; pick one with --column text="):
+    with pytest.raises(InputError, match="texts: 'learner', 'model'; pick one with columns=..text"):
         export(*tasks)
     assert marked(export(*tasks, columns={"text": "model"})[0]) == [{"1": "Bonn"}]
     assert marked(export(*tasks, columns={"marks": "focus"})[0]) == [{"1": "Köln"}]

@@ -100,7 +100,7 @@ def test_a_json_list_of_marks_records_is_read_with_its_line_numbers(tmp_path):
         ("a.json", "[]", "empty"),
         ("a.json", '[{"id": 1},\n{"id": }]', "line 2: JSON is malformed"),
         ("a.csv", "question,answer\n", "no sentences"),
-        ("a.csv", "Wo?,Hier.\nWer?,Ich.\n", "--column text=NAME"),
+        ("a.csv", "Wo?,Hier.\nWer?,Ich.\n", "columns=..text"),
         ("a.csv", "task,worker,label\n1,a,0\n", "`aggregate` reads those"),
         ("a.xlsx", "id,text\n", "not a readable Excel workbook"),
         ("a.ods", "", "save it as .xlsx or .csv"),
@@ -116,12 +116,12 @@ def test_a_file_that_cannot_be_used_gets_its_name_and_the_cause(tmp_path, name, 
 
 def test_unknown_options_list_the_known_ones(tmp_path):
     path = example(tmp_path, "votes.csv")
-    with pytest.raises(InputError, match="not one of the formats: marks, answers"):
+    with pytest.raises(InputError, match="not one of the formats: answers, brat"):
         focus.read(path, format="excel")
     with pytest.raises(InputError, match="not one of the roles: id, text"):
         focus.read(path, columns={"txt": "answer"})
     with pytest.raises(
-        InputError, match="nothing named 'Satz' for --column text; the file has 'id'"
+        InputError, match="nothing named 'Satz' for columns=..text.: NAME.; the file has 'id'"
     ):
         focus.read(path, columns={"text": "Satz"})
 

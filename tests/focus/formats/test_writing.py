@@ -186,7 +186,7 @@ def test_nothing_is_lost_when_writing_fails(tmp_path, consensus):
     with pytest.raises(InputError, match="row 2: a text is longer than Excel holds"):
         focus.write(Corpus([Sentence(id="1", tokens=["x" * 40_000])]), tmp_path / "out.xlsx")
     assert (tmp_path / "out.xlsx").read_text() == "earlier"
-    with pytest.raises(InputError, match=r"must be one of \.jsonl"):
+    with pytest.raises(InputError, match=r"must be one of .*\.jsonl"):
         focus.write(consensus, tmp_path / "out.docx")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["brat", "out.xlsx", "votes.csv"]
 

@@ -51,8 +51,8 @@ def test_a_project_with_no_annotations_is_laid_out_by_its_xml():
 @pytest.mark.parametrize(
     ("xml", "flag", "flags"),
     [
-        (labels("m", "A", "B"), "--label", {"labels": ["b"]}),
-        (labels("k", "A") + labels("m", "B"), "--column marks", {"columns": {"marks": "m"}}),
+        (labels("m", "A", "B"), "labels=NAME", {"labels": ["b"]}),
+        (labels("k", "A") + labels("m", "B"), "columns=..marks", {"columns": {"marks": "m"}}),
     ],
 )
 def test_doubt_names_the_flag_that_settles_it(xml, flag, flags):

@@ -1,0 +1,41 @@
+"""Label Studio's export files: tasks in JSON, or one row per annotation in JSON_MIN, CSV or TSV."""
+
+from typing import Any
+
+from focus._util.errors import located
+from focus.data.corpus import Corpus
+from focus.formats.collector import Collector
+from focus.formats.label_studio.export import collect_tasks
+from focus.formats.label_studio.rows import read_rows, table_records
+from focus.formats.label_studio.types import Task
+from focus.formats.records.json_lines import decode, decode_object
+from focus.formats.registry import Container
+from focus.formats.sheets.tables import column_key
+from focus.formats.source import Source
+
+
+def is_export(source: Source) -> bool:
+    if source.container is not Container.JSON:
+        return {"annotationid", "annotator"} <= set(map(column_key, source.table.header))
+    first = source.first_record
+    # The first rows may be tasks that nobody has annotated.
+    has_rows = "annotation_id" in first or b'"annotation_id":' in source.document
+    return _is_task(first) or (has_rows and "marks" not in first)
+
+
+def _is_task(record: dict[str, Any]) -> bool:
+    return isinstance(record.get("data"), dict) and not record.keys() & {"text", "tokens"}
+
+
+def read_export(source: Source, collector: Collector) -> Corpus:
+    if source.container is not Container.JSON:
+        return read_rows(list(table_records(source.table)), collector)
+    is_task = _is_task(source.first_record)
+    records: list[Any] = []
+    for count, (number, line) in enumerate(source.records(), 1):
+        with located(f"line {number}, record {count}"):
+            records.append(decode(line, Task) if is_task else decode_object(line))
+    if not is_task:
+        return read_rows(list(enumerate(records, 1)), collector)
+    collect_tasks(records, collector, {})
+    return collector.corpus("Label Studio")

@@ -1,0 +1,176 @@
+"""Every format, in the order in which they are tried on a file.
+
+To add a format, write its module and give it an entry here. An entry imports its module only when
+it is called, so that the command's help can list the formats without loading any of them.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from focus._util.files import AnyPath
+    from focus.formats.collector import Collector, Content
+    from focus.formats.source import Source
+
+
+class Container(Enum):
+    """What an input is, before its format is known. The values are for messages."""
+
+    FOLDER = "a folder"
+    SHEET = "a spreadsheet"
+    JSON = "JSON"
+    XML = "XML"
+    BINARY = "a binary file"
+    TEXT = "text"
+
+
+class Handlers(NamedTuple):
+    """A format's functions. Without `recognises`, it takes any input in one of its containers."""
+
+    read: "Callable[[Source, Collector], Content] | None" = None
+    recognises: "Callable[[Source], bool] | None" = None
+    write: "Callable[[Any, AnyPath], None] | None" = None
+    # The keys of the marks file that the writer keeps. None stands for all.
+    keys: Collection[str] | None = None
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    # Empty for a format that is only written.
+    containers: Sequence[Container]
+    # None for a format that is only read. Of formats that share an extension, the first gets it.
+    extensions: Sequence[str] | None
+    handlers: Callable[[], Handlers]
+
+
+FORMATS: dict[str, Format] = {}
+TABLE_EXTENSIONS = (".csv", ".tsv", ".xlsx")
+_TABLES = (Container.SHEET, Container.TEXT)
+
+
+def _format(
+    name: str, *containers: Container, writes: Sequence[str] | None = None
+) -> Callable[[Callable[[], Handlers]], Format]:
+    return lambda load: FORMATS.setdefault(name, Format(name, containers, writes, load))
+
+
+@_format("brat", Container.FOLDER, writes=(".brat", ""))
+def _brat() -> Handlers:
+    from focus.formats.fields import SENTENCE_KEYS
+    from focus.formats.standoff import brat, brat_writer
+
+    return Handlers(brat.read_brat, brat.is_brat, brat_writer.write_brat, SENTENCE_KEYS)
+
+
+@_format("webanno", Container.FOLDER, Container.TEXT)
+def _webanno() -> Handlers:
+    from focus.formats.standoff import webanno
+
+    return Handlers(webanno.read_webanno, webanno.is_webanno)
+
+
+@_format("spacy", Container.BINARY, writes=(".spacy",))
+def _spacy() -> Handlers:
+    from focus.formats.fields import SENTENCE_KEYS
+    from focus.formats.standoff import docbin
+
+    return Handlers(docbin.read_docbin, None, docbin.write_docbin, SENTENCE_KEYS)
+
+
+@_format("semeval", Container.XML, Container.FOLDER)
+def _semeval() -> Handlers:
+    from focus.formats.records import answers_xml
+
+    return Handlers(answers_xml.read_answers_xml, answers_xml.is_xml)
+
+
+@_format("creg", Container.XML, Container.FOLDER)
+def _creg() -> Handlers:
+    return _semeval.handlers()
+
+
+@_format("conll", Container.TEXT, writes=(".conll", ".bio", ".iob", ".txt"))
+def _conll() -> Handlers:
+    from focus.formats.fields import SENTENCE_KEYS
+    from focus.formats.standoff import conll
+
+    return Handlers(conll.read_conll, conll.is_conll, conll.write_conll, SENTENCE_KEYS)
+
+
+@_format("questions", Container.TEXT)
+def _questions() -> Handlers:
+    from focus.formats.standoff import documents
+
+    return Handlers(documents.read_question_list, documents.is_question_list)
+
+
+@_format("label-studio", Container.JSON, *_TABLES, writes=(".json",))
+def _label_studio() -> Handlers:
+    from focus.formats.label_studio import files, tasks
+
+    return Handlers(files.read_export, files.is_export, tasks.write_tasks, tasks.KEYS)
+
+
+@_format("label-studio-spans", writes=())
+def _label_studio_spans() -> Handlers:
+    from focus.formats.label_studio import tasks
+
+    return Handlers(write=tasks.write_span_tasks, keys=tasks.KEYS)
+
+
+@_format("crowdflower", *_TABLES)
+def _crowdflower() -> Handlers:
+    from focus.formats.platforms import crowdflower
+
+    return Handlers(crowdflower.read_report, crowdflower.is_report)
+
+
+@_format("mturk", *_TABLES)
+def _mturk() -> Handlers:
+    from focus.formats.platforms import mturk
+
+    return Handlers(mturk.read_batch, mturk.is_batch)
+
+
+@_format("answers", Container.JSON, *_TABLES, writes=())
+def _answers() -> Handlers:
+    from focus.formats import answers
+
+    return Handlers(answers.read_answers, answers.holds_answers, answers.write_answers)
+
+
+@_format("marks", Container.JSON, writes=(".jsonl", ".ndjson"))
+def _marks() -> Handlers:
+    from focus.formats.records import marks_file
+
+    return Handlers(marks_file.read_marks, None, marks_file.write_marks)
+
+
+@_format("sentences", *_TABLES, writes=TABLE_EXTENSIONS)
+def _sentences() -> Handlers:
+    from focus.formats.sheets import layouts, sentence_sheet
+
+    write, keys = sentence_sheet.write_sentence_sheet, sentence_sheet.KEYS
+    return Handlers(layouts.read_sentence_rows, layouts.has_sentence_rows, write, keys)
+
+
+@_format("tokens", *_TABLES, writes=TABLE_EXTENSIONS)
+def _tokens() -> Handlers:
+    from focus.formats.sheets import layouts, token_sheet
+
+    write, keys = token_sheet.write_token_sheet, token_sheet.KEYS
+    return Handlers(token_sheet.read_token_sheet, layouts.has_token_rows, write, keys)
+
+
+@_format("crowd-kit", writes=TABLE_EXTENSIONS)
+def _crowd_kit() -> Handlers:
+    from focus.formats.sheets import crowd_kit
+
+    return Handlers(write=crowd_kit.write_crowd_kit, keys={"id", "marks"})
+
+
+READABLE = tuple(sorted(name for name, entry in FORMATS.items() if entry.containers))
+WRITABLE = tuple(sorted(name for name, entry in FORMATS.items() if entry.extensions is not None))

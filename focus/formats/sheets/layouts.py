@@ -1,0 +1,47 @@
+"""Tells from a sheet's header whether its rows are tokens, votes or sentences."""
+
+from focus._util.errors import InputError
+from focus.data.corpus import Corpus
+from focus.formats.collector import Collector
+from focus.formats.sheets.sentence_sheet import SentenceSheet
+from focus.formats.sheets.tables import column_key
+from focus.formats.sheets.vote_sheet import collect_votes
+from focus.formats.source import Source
+
+
+def is_sheet(source: Source) -> bool:
+    """Whether the header has a known name. Tables that cannot hold marks are refused here."""
+    header, options = source.table.header, source.options
+    keys = set(map(column_key, header))
+    if {"task", "worker", "label"} <= keys and options.field_for("text", header) is None:
+        raise InputError("this is a votes table, which has no text; `aggregate` reads those")
+    by_sentence = {"votes", "group", "test", "gold"} <= keys and not keys & {"token", "tokens"}
+    if by_sentence or {"votes", "marked", "share"} <= keys:
+        raise InputError(
+            "this is a summary from to_frame(), which counts the votes and does not hold them; "
+            "filter a corpus with its select(), and save it with focus.write"
+        )
+    return source.header_score(keys) > 0
+
+
+def has_token_rows(source: Source) -> bool:
+    table, options = source.table, source.options
+    name = options.field_for("token", table.header)
+    if name is None or column_key(name) != "tokens":
+        return name is not None
+    # A column called "tokens" may also hold a whole sentence in each cell.
+    at = table.column(name)
+    has_lists = any(" " in cells[at] or cells[at].startswith('["') for _, cells in table.peek(100))
+    return not has_lists and options.field_for("text", table.header) is None
+
+
+def has_sentence_rows(source: Source) -> bool:
+    return is_sheet(source) and not has_token_rows(source)
+
+
+def read_sentence_rows(source: Source, collector: Collector) -> Corpus:
+    if source.options.field_for("annotator", source.table.header):
+        collect_votes(source.table, collector)
+        return collector.corpus("a sheet with one row per vote")
+    SentenceSheet(source.table, collector).collect()
+    return collector.corpus("a sheet with one row per sentence")

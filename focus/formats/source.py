@@ -1,0 +1,134 @@
+"""One input, opened once, with the views that formats are recognised by and read through."""
+
+import codecs
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
+
+from focus._util.errors import InputError, located
+from focus._util.files import bounded_lines, extension, reading_text
+from focus.formats.options import ReadOptions
+from focus.formats.records.json_documents import json_records, with_line_numbers
+from focus.formats.records.json_lines import decode_object, numbered_lines
+from focus.formats.registry import Container
+from focus.formats.roles import is_usual
+from focus.formats.sheets import tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_JSON_DOCUMENT = re.compile(rb'\[\s*[{\]]|\{\s*(\n|"(tasks|total\w*)")')
+_XML = re.compile(rb"<(\?xml|!DOCTYPE|!--|question|CAMCorpus)")
+# Besides the roles' usual names, these show that a row is a header.
+_HEADER_KEYS = {"unitid", "hitid", "annotationid", "task", "gold", "cost"}
+
+
+class Source(ExitStack):
+    """A file, a folder or a DataFrame. An InputError inside the `with` block gets its name.
+
+    The content is read as a stream, so a reader goes through only one of the views, once.
+    """
+
+    def __init__(self, data: "Path | pd.DataFrame", options: ReadOptions) -> None:
+        super().__init__()
+        self.options = options
+        self._frame = None if isinstance(data, Path) else data
+        self.path = data if isinstance(data, Path) else Path("the DataFrame")
+        self.suffix = extension(self.path)
+        given = {
+            tables.column_key(name) for role in options.columns for name in options.given(role)
+        }
+        self._header_keys = (_HEADER_KEYS | given) - {""}
+
+    @cached_property
+    def container(self) -> Container:
+        if self._frame is not None:
+            self.enter_context(located(self.path))
+            return Container.SHEET
+        # A brat document is two files, which are read like a folder.
+        is_brat = self.suffix in (".ann", ".txt") and self.path.with_suffix(".ann").exists()
+        if is_brat or self.path.is_dir():
+            self.enter_context(located(self.path))
+            return Container.FOLDER
+        if self.suffix == ".zip":
+            raise InputError(f"{self.path}: unpack this archive, and give its folder")
+        if self.suffix in tables.SPREADSHEETS:
+            self.table = self.enter_context(tables.finding_table(self.path, self.header_score))
+            return Container.SHEET
+        start = self._start
+        if self.suffix == ".spacy":
+            return Container.BINARY
+        if self.suffix == ".xml" or _XML.match(start):
+            return Container.XML
+        is_json = self.suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'\{\s*"', start)
+        return Container.JSON if is_json or _JSON_DOCUMENT.match(start) else Container.TEXT
+
+    @cached_property
+    def _stream(self) -> TextIO:
+        return self.enter_context(reading_text(self.path))
+
+    @property
+    def buffer(self) -> io.BufferedReader:
+        return cast(io.BufferedReader, self._stream.buffer)
+
+    @cached_property
+    def _start(self) -> bytes:
+        return self.buffer.peek(4096)[:4096].removeprefix(codecs.BOM_UTF8).lstrip()
+
+    @cached_property
+    def _lines(self) -> Iterator[str]:
+        return bounded_lines(self._stream)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines. `lines` still starts with them."""
+        return tables.first_lines(self._lines)
+
+    def lines(self) -> Iterator[str]:
+        return chain(self.head, self._lines)
+
+    @cached_property
+    def document(self) -> bytes:
+        """The content of a file that is one JSON value. Empty for JSON Lines."""
+        is_list = self.suffix == ".json" and self._start.startswith(b"[")
+        if is_list or _JSON_DOCUMENT.match(self._start):
+            return self.buffer.read().removeprefix(codecs.BOM_UTF8)
+        return b""
+
+    @cached_property
+    def _records(self) -> tuple[tuple[int, str], Iterator[tuple[int, str]]]:
+        if self.document:
+            records = with_line_numbers(json_records(self.document), self.document)
+        else:
+            records = numbered_lines(self._stream)
+        first = next(records, None)
+        if first is None:
+            raise InputError("the file is empty")
+        return first, records
+
+    @cached_property
+    def first_record(self) -> dict[str, Any]:
+        number, text = self._records[0]
+        with located(f"line {number}"):
+            return decode_object(text)
+
+    def records(self) -> Iterator[tuple[int, str]]:
+        """Each JSON record as text, with the number of its line."""
+        return chain(self._records[:1], self._records[1])
+
+    @cached_property
+    def table(self) -> tables.Table:
+        if self._frame is None:
+            return tables.table_in_lines(self.lines(), self.header_score)
+        from focus.formats.sheets.frames import frame_table
+
+        return frame_table(self._frame)
+
+    def header_score(self, keys: Collection[str]) -> int:
+        """How many of a row's names mean something here. The row with the most is the header."""
+        return sum(is_usual(key) or key in self._header_keys for key in set(keys))
