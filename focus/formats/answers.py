@@ -38,7 +38,7 @@ def read_answers(source: Source, collector: Collector) -> list[Answer]:
     if source.container is Container.JSON:
         return read_answer_lines(source.records(), language=source.options.language)
     answers = read_answers_sheet(source.table, source.options, collector)
-    return collector.answers(answers, "a spreadsheet")
+    return collector.answers(answers)
 
 
 def write_answers(answers: Sequence[Answer], path: AnyPath) -> None:

@@ -75,10 +75,10 @@ class Draft:
 
 
 class Collector(Account):
-    def __init__(self, options: ReadOptions, source: object = None) -> None:
+    def __init__(self, options: ReadOptions, source: object = None, title: str = "") -> None:
         super().__init__()
         self._read = "Read" if source is None else f"{source}: read"
-        self.options = options
+        self.options, self.title = options, title
         self._drafts: dict[str, Draft] = {}
 
     def sentence(
@@ -115,25 +115,27 @@ class Collector(Account):
         draft.layers[layer] = marks
         draft.times[layer] = time
 
-    def corpus(self, kind: str) -> Corpus:
-        """The finished sentences. Says what was read: `kind` is the format's name."""
+    def corpus(self) -> Corpus:
+        """The finished sentences. Also reports what was read."""
         if not self._drafts:
-            raise InputError(f"there are no sentences in it, read as {kind}{self.notes()}")
+            raise InputError(f"there are no sentences in it, read as {self.title}{self.notes()}")
         corpus = Corpus(self._finished(id, draft) for id, draft in self._drafts.items())
         self._remark_on_alike_names(corpus)
-        self.report(f"{self._read} {contents(corpus)} from {kind}")
+        self.report(f"{self._read} {contents(corpus)} from {self.title}")
         return corpus
 
-    def answers(self, answers: list[Answer], kind: str) -> list[Answer]:
+    def answers(self, answers: list[Answer]) -> list[Answer]:
         """Checks learners' answers, and says what was read."""
         uses = Counter(answer.id for answer in answers)
         if len(uses) < len(answers):
             repeated = (id for id, count in uses.items() if count > 1)
             raise InputError(f"more than one answer has the id {listed(repeated)}")
         if not answers:
-            raise InputError(f"there are no answers in it, read as {kind}{self.notes()}")
+            raise InputError(f"there are no answers in it, read as {self.title}{self.notes()}")
         questions = counted(len({answer.question_id for answer in answers}), "question")
-        self.report(f"{self._read} {counted(len(answers), 'answer')} to {questions} from {kind}")
+        self.report(
+            f"{self._read} {counted(len(answers), 'answer')} to {questions} from {self.title}"
+        )
         return answers
 
     def _remark_on_alike_names(self, corpus: Corpus) -> None:

@@ -33,9 +33,11 @@ def read_answer_list(data: "Path | pd.DataFrame", options: ReadOptions) -> list[
 
 def read_content(data: "Path | pd.DataFrame", options: ReadOptions) -> Content:
     with Source(data, options) as source:
-        read = FORMATS[_format_of(source)].handlers().read
+        entry = FORMATS[_format_of(source)]
+        read, collector = entry.handlers().read, Collector(options, source.path, entry.title)
         assert read is not None
-        return read(source, Collector(options, source.path))
+        content = read(source, collector)
+        return collector.corpus() if content is None else content
 
 
 def _format_of(source: Source) -> str:

@@ -29,16 +29,19 @@ class Container(Enum):
 class Handlers(NamedTuple):
     """A format's functions. Without `recognises`, it takes any input in one of its containers."""
 
-    read: "Callable[[Source, Collector], Content] | None" = None
+    # A reader returns the content, or else leaves it in the collector.
+    read: "Callable[[Source, Collector], Content | None] | None" = None
     recognises: "Callable[[Source], bool] | None" = None
     write: "Callable[[Any, AnyPath], None] | None" = None
-    # The keys of the marks file that the writer keeps. None stands for all.
+    # The keys of the marks file that the writer keeps; by default `fields.SENTENCE_KEYS`.
     keys: Collection[str] | None = None
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
+    # For the line that says what was read.
+    title: str
     # Empty for a format that is only written.
     containers: Sequence[Container]
     # None for a format that is only read. Of formats that share an extension, the first gets it.
@@ -52,104 +55,101 @@ _TABLES = (Container.SHEET, Container.TEXT)
 
 
 def _format(
-    name: str, *containers: Container, writes: Sequence[str] | None = None
+    name: str, title: str, *containers: Container, writes: Sequence[str] | None = None
 ) -> Callable[[Callable[[], Handlers]], Format]:
-    return lambda load: FORMATS.setdefault(name, Format(name, containers, writes, load))
+    return lambda load: FORMATS.setdefault(name, Format(name, title, containers, writes, load))
 
 
-@_format("brat", Container.FOLDER, writes=(".brat", ""))
+@_format("brat", "brat", Container.FOLDER, writes=(".brat", ""))
 def _brat() -> Handlers:
-    from focus.formats.fields import SENTENCE_KEYS
     from focus.formats.standoff import brat, brat_writer
 
-    return Handlers(brat.read_brat, brat.is_brat, brat_writer.write_brat, SENTENCE_KEYS)
+    return Handlers(brat.read_brat, brat.is_brat, brat_writer.write_brat)
 
 
-@_format("webanno", Container.FOLDER, Container.TEXT)
+@_format("webanno", "WebAnno TSV", Container.FOLDER, Container.TEXT)
 def _webanno() -> Handlers:
     from focus.formats.standoff import webanno
 
     return Handlers(webanno.read_webanno, webanno.is_webanno)
 
 
-@_format("spacy", Container.BINARY, writes=(".spacy",))
+@_format("spacy", "a spaCy DocBin", Container.BINARY, writes=(".spacy",))
 def _spacy() -> Handlers:
-    from focus.formats.fields import SENTENCE_KEYS
     from focus.formats.standoff import docbin
 
-    return Handlers(docbin.read_docbin, None, docbin.write_docbin, SENTENCE_KEYS)
+    return Handlers(docbin.read_docbin, None, docbin.write_docbin)
 
 
-@_format("semeval", Container.XML, Container.FOLDER)
+@_format("semeval", "XML", Container.XML, Container.FOLDER)
 def _semeval() -> Handlers:
     from focus.formats.records import answers_xml
 
     return Handlers(answers_xml.read_answers_xml, answers_xml.is_xml)
 
 
-@_format("creg", Container.XML, Container.FOLDER)
+@_format("creg", "XML", Container.XML, Container.FOLDER)
 def _creg() -> Handlers:
     return _semeval.handlers()
 
 
-@_format("conll", Container.TEXT, writes=(".conll", ".bio", ".iob", ".txt"))
+@_format("conll", "CoNLL columns", Container.TEXT, writes=(".conll", ".bio", ".iob", ".txt"))
 def _conll() -> Handlers:
-    from focus.formats.fields import SENTENCE_KEYS
     from focus.formats.standoff import conll
 
-    return Handlers(conll.read_conll, conll.is_conll, conll.write_conll, SENTENCE_KEYS)
+    return Handlers(conll.read_conll, conll.is_conll, conll.write_conll)
 
 
-@_format("questions", Container.TEXT)
+@_format("questions", "a list of questions and answers", Container.TEXT)
 def _questions() -> Handlers:
     from focus.formats.standoff import documents
 
     return Handlers(documents.read_question_list, documents.is_question_list)
 
 
-@_format("label-studio", Container.JSON, *_TABLES, writes=(".json",))
+@_format("label-studio", "Label Studio", Container.JSON, *_TABLES, writes=(".json",))
 def _label_studio() -> Handlers:
     from focus.formats.label_studio import files, tasks
 
     return Handlers(files.read_export, files.is_export, tasks.write_tasks, tasks.KEYS)
 
 
-@_format("label-studio-spans", writes=())
+@_format("label-studio-spans", "Label Studio", writes=())
 def _label_studio_spans() -> Handlers:
     from focus.formats.label_studio import tasks
 
     return Handlers(write=tasks.write_span_tasks, keys=tasks.KEYS)
 
 
-@_format("crowdflower", *_TABLES)
+@_format("crowdflower", "a CrowdFlower report", *_TABLES)
 def _crowdflower() -> Handlers:
     from focus.formats.platforms import crowdflower
 
     return Handlers(crowdflower.read_report, crowdflower.is_report)
 
 
-@_format("mturk", *_TABLES)
+@_format("mturk", "an MTurk batch", *_TABLES)
 def _mturk() -> Handlers:
     from focus.formats.platforms import mturk
 
     return Handlers(mturk.read_batch, mturk.is_batch)
 
 
-@_format("answers", Container.JSON, *_TABLES, writes=())
+@_format("answers", "a spreadsheet", Container.JSON, *_TABLES, writes=())
 def _answers() -> Handlers:
     from focus.formats import answers
 
     return Handlers(answers.read_answers, answers.holds_answers, answers.write_answers)
 
 
-@_format("marks", Container.JSON, writes=(".jsonl", ".ndjson"))
+@_format("marks", "a marks file", Container.JSON, writes=(".jsonl", ".ndjson"))
 def _marks() -> Handlers:
     from focus.formats.records import marks_file
 
     return Handlers(marks_file.read_marks, None, marks_file.write_marks)
 
 
-@_format("sentences", *_TABLES, writes=TABLE_EXTENSIONS)
+@_format("sentences", "a sheet with one row per sentence", *_TABLES, writes=TABLE_EXTENSIONS)
 def _sentences() -> Handlers:
     from focus.formats.sheets import layouts, sentence_sheet
 
@@ -157,7 +157,7 @@ def _sentences() -> Handlers:
     return Handlers(layouts.read_sentence_rows, layouts.has_sentence_rows, write, keys)
 
 
-@_format("tokens", *_TABLES, writes=TABLE_EXTENSIONS)
+@_format("tokens", "a sheet with one row per token", *_TABLES, writes=TABLE_EXTENSIONS)
 def _tokens() -> Handlers:
     from focus.formats.sheets import layouts, token_sheet
 
@@ -165,7 +165,7 @@ def _tokens() -> Handlers:
     return Handlers(token_sheet.read_token_sheet, layouts.has_token_rows, write, keys)
 
 
-@_format("crowd-kit", writes=TABLE_EXTENSIONS)
+@_format("crowd-kit", "a votes table", writes=TABLE_EXTENSIONS)
 def _crowd_kit() -> Handlers:
     from focus.formats.sheets import crowd_kit
 

@@ -7,7 +7,7 @@ from focus._util.errors import InputError, quoted
 from focus._util.files import AnyPath, extension
 from focus.data.answers import Answer, answer_sentences
 from focus.data.corpus import Corpus
-from focus.formats.fields import warn_of_lost_keys
+from focus.formats.fields import SENTENCE_KEYS, warn_of_lost_keys
 from focus.formats.records.marks_file import sentence_record
 from focus.formats.registry import FORMATS, WRITABLE
 
@@ -47,7 +47,7 @@ def write_content(
     handlers = FORMATS[name].handlers()
     assert handlers.write is not None
     handlers.write(content, path)
-    if handlers.keys is not None and isinstance(content, Corpus):
+    if name != "marks" and isinstance(content, Corpus):
         keys = {key for s in content for key, value in sentence_record(s).items() if value}
-        warn_of_lost_keys(path, keys.difference(handlers.keys))
+        warn_of_lost_keys(path, keys.difference(handlers.keys or SENTENCE_KEYS))
     return content, name

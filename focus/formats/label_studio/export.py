@@ -39,9 +39,9 @@ def read_tasks(
         typed = msgspec.convert(list(tasks), list[Task], strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"these are not Label Studio tasks: {error}") from None
-    collector = Collector(options or ReadOptions())
+    collector = Collector(options or ReadOptions(), title="Label Studio")
     ids = collect_tasks(typed, collector, names or {})
-    return collector.corpus("Label Studio"), ids
+    return collector.corpus(), ids
 
 
 def collect_tasks(

@@ -1,14 +1,14 @@
 """Label Studio's export files: tasks in JSON, or one row per annotation in JSON_MIN, CSV or TSV."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from focus._util.errors import located
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.label_studio.export import collect_tasks
-from focus.formats.label_studio.rows import read_rows, table_records
+from focus.formats.label_studio.rows import collect_rows, table_records
 from focus.formats.label_studio.types import Task
-from focus.formats.records.json_lines import decode, decode_object
+from focus.formats.records.json_lines import decode
 from focus.formats.registry import Container
 from focus.formats.sheets.tables import column_key
 from focus.formats.source import Source
@@ -27,15 +27,16 @@ def _is_task(record: dict[str, Any]) -> bool:
     return isinstance(record.get("data"), dict) and not record.keys() & {"text", "tokens"}
 
 
-def read_export(source: Source, collector: Collector) -> Corpus:
+def read_export(source: Source, collector: Collector) -> None:
     if source.container is not Container.JSON:
-        return read_rows(list(table_records(source.table)), collector)
-    is_task = _is_task(source.first_record)
-    records: list[Any] = []
+        collect_rows(list(table_records(source.table)), collector)
+    elif _is_task(source.first_record):
+        collect_tasks([task for _, task in _decoded(source, Task)], collector, {})
+    else:
+        collect_rows(list(_decoded(source, dict[str, Any])), collector)
+
+
+def _decoded(source: Source, kind: Any) -> Iterator[tuple[int, Any]]:
     for count, (number, line) in enumerate(source.records(), 1):
         with located(f"line {number}, record {count}"):
-            records.append(decode(line, Task) if is_task else decode_object(line))
-    if not is_task:
-        return read_rows(list(enumerate(records, 1)), collector)
-    collect_tasks(records, collector, {})
-    return collector.corpus("Label Studio")
+            yield count, decode(line, kind)

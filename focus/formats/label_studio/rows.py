@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from focus._util.errors import InputError, located
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.label_studio.export import collect_tasks
 from focus.formats.label_studio.types import Annotation, Region, Task
@@ -59,11 +58,9 @@ def _value(cell: str) -> Any:
     return cell
 
 
-def read_rows(records: Sequence[NumberedRecord], collector: Collector) -> Corpus:
+def collect_rows(records: Sequence[NumberedRecord], collector: Collector) -> None:
     collect_tasks(_tasks(records, collector.options), collector, {})
-    return collector.corpus(
-        "Label Studio's rows (only its JSON export says which are ground truth)"
-    )
+    collector.title = "Label Studio's rows (only its JSON export marks ground truth)"
 
 
 def _tasks(records: Sequence[NumberedRecord], options: ReadOptions) -> list[Task]:

@@ -1,7 +1,6 @@
 """The full report of CrowdFlower, later Figure Eight and Appen."""
 
 from focus._util.errors import located
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.highlights import structured
 from focus.formats.platforms.crowd_jobs import Submission, collect_job
@@ -16,7 +15,7 @@ def is_report(source: Source) -> bool:
     return "_unit_id" in map(str.lower, source.table.header)
 
 
-def read_report(source: Source, collector: Collector) -> Corpus:
+def read_report(source: Source, collector: Collector) -> None:
     table = source.table
     # The platform's own columns start with an underscore, and may share a name with the job's.
     own = {name.lower(): at for at, name in enumerate(table.header) if name.startswith("_")}
@@ -47,7 +46,6 @@ def read_report(source: Source, collector: Collector) -> Corpus:
             )
         )
     collect_job(submissions, collector)
-    return collector.corpus("a CrowdFlower report")
 
 
 def _answer_names(table: Table, job: dict[str, int], unit: int, collector: Collector) -> list[str]:

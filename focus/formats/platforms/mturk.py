@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any
 
 from focus._util.errors import InputError, located, quoted
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.highlights import structured
 from focus.formats.platforms.crowd_jobs import Submission, collect_job
@@ -16,7 +15,7 @@ def is_batch(source: Source) -> bool:
     return {"hitid", "workerid"} <= set(map(column_key, source.table.header))
 
 
-def read_batch(source: Source, collector: Collector) -> Corpus:
+def read_batch(source: Source, collector: Collector) -> None:
     table = source.table
     hit, worker = table.column("HITId"), table.column("WorkerId")
     status, reject, submitted = map(table.find, ("AssignmentStatus", "Reject", "SubmitTime"))
@@ -44,7 +43,6 @@ def read_batch(source: Source, collector: Collector) -> Corpus:
             )
         )
     collect_job(submissions, collector)
-    return collector.corpus("an MTurk batch")
 
 
 def _prefixed(table: Table, prefix: str) -> dict[str, int]:

@@ -34,8 +34,8 @@ def is_xml(source: Source) -> bool:
 
 def read_answers_xml(source: Source, collector: Collector) -> list[Answer]:
     if source.container is Container.FOLDER:
-        return collector.answers(_read_folder(source.path, source.options, collector), "XML")
-    return collector.answers(_read_file(source.buffer, source.options, collector), "XML")
+        return collector.answers(_read_folder(source.path, source.options, collector))
+    return collector.answers(_read_file(source.buffer, source.options, collector))
 
 
 def _read_folder(folder: Path, options: ReadOptions, account: Account) -> list[Answer]:

@@ -1,7 +1,6 @@
 """Tells from a sheet's header whether its rows are tokens, votes or sentences."""
 
 from focus._util.errors import InputError
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.sheets.sentence_sheet import SentenceSheet
 from focus.formats.sheets.tables import column_key
@@ -39,9 +38,9 @@ def has_sentence_rows(source: Source) -> bool:
     return is_sheet(source) and not has_token_rows(source)
 
 
-def read_sentence_rows(source: Source, collector: Collector) -> Corpus:
+def read_sentence_rows(source: Source, collector: Collector) -> None:
     if source.options.field_for("annotator", source.table.header):
+        collector.title = "a sheet with one row per vote"
         collect_votes(source.table, collector)
-        return collector.corpus("a sheet with one row per vote")
-    SentenceSheet(source.table, collector).collect()
-    return collector.corpus("a sheet with one row per sentence")
+    else:
+        SentenceSheet(source.table, collector).collect()

@@ -32,7 +32,7 @@ _OUR_START = ["sentence_id", "position", "token"]
 _POSITIONS = ("position", "token_id", "token_no", "token_nr", "token_index", "wort_nr", "index")
 
 
-def read_token_sheet(source: Source, collector: Collector) -> Corpus:
+def read_token_sheet(source: Source, collector: Collector) -> None:
     table = source.table
     roles = ("token", "id", "text", "marks", "annotator", "question_id")
     columns = Columns(table, collector.options, roles)
@@ -60,7 +60,6 @@ def read_token_sheet(source: Source, collector: Collector) -> Corpus:
         for block, vote in zip(blocks, marks, strict=True):
             if vote is not None:
                 collector.add(block.draft, layers[candidates[index]], vote)
-    return collector.corpus("a sheet with one row per token")
 
 
 def _find_id(columns: Columns, sample: Sequence[Row]) -> int | None:

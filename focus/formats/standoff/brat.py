@@ -10,7 +10,6 @@ import msgspec
 
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import files_in, read_text, reading_text
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.fields import parsed_fields
 from focus.formats.layers import layer_named
@@ -58,7 +57,7 @@ def is_brat(source: Source) -> bool:
     return not source.path.is_dir() or bool(files_in(source.path, ".ann"))
 
 
-def read_brat(source: Source, collector: Collector) -> Corpus:
+def read_brat(source: Source, collector: Collector) -> None:
     """A folder of annotators' folders, one such folder, or one document."""
     path = source.path
     root = path if path.is_dir() else path.parent
@@ -88,7 +87,6 @@ def read_brat(source: Source, collector: Collector) -> Corpus:
     order = {name: position for position, name in enumerate(index)}
     documents.sort(key=lambda document: (order.get(document.name, len(order)), document.name))
     collect_documents(documents, collector)
-    return collector.corpus("brat")
 
 
 def _annotations_of(file: Path) -> Path:

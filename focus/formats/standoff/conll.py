@@ -58,7 +58,7 @@ def _is_table_header(line: str, source: Source) -> bool:
     return _is_header(cells) or has_token_later or score > (1 if is_tagged else 0)
 
 
-def read_conll(source: Source, collector: Collector) -> Corpus:
+def read_conll(source: Source, collector: Collector) -> None:
     names: list[str] = []
     is_named = False
     blocks: list[Block] = []
@@ -75,7 +75,6 @@ def read_conll(source: Source, collector: Collector) -> Corpus:
         for block, vote in zip(blocks, marks, strict=True):
             if vote is not None:
                 collector.add(block.draft, layer, vote)
-    return collector.corpus("CoNLL columns")
 
 
 def _sentences(lines: Iterable[str]) -> Iterator[_Lines]:

@@ -57,7 +57,7 @@ def _doc(sentence: Sentence, vocabulary: Any) -> Any:
     return doc
 
 
-def read_docbin(source: Source, collector: Collector) -> Corpus:
+def read_docbin(source: Source, collector: Collector) -> None:
     docs = _docs(source.buffer.read())
     groups = [_groups(doc) for doc in docs]
     found = {span.label_ for by_name in groups for spans in by_name.values() for span in spans}
@@ -65,7 +65,6 @@ def read_docbin(source: Source, collector: Collector) -> Corpus:
     for number, (doc, by_name) in enumerate(zip(docs, groups, strict=True), 1):
         with located(f"document {number}"):
             _add(doc, str(number), by_name, labels, collector)
-    return collector.corpus("a spaCy DocBin")
 
 
 def _docs(packed: bytes) -> list[Any]:

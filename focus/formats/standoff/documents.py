@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from focus._util.errors import located
-from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import (
@@ -87,11 +86,10 @@ def is_question_list(source: Source) -> bool:
     return source.suffix not in (".csv", ".tsv") and any(map(QUESTION.match, source.head))
 
 
-def read_question_list(source: Source, collector: Collector) -> Corpus:
+def read_question_list(source: Source, collector: Collector) -> None:
     """Plain text with "Q:" before each question and an answer on each other line."""
     text = "".join(source.lines())
     collect_documents([Document("", "", None, text, lines_of(text))], collector)
-    return collector.corpus("a list of questions and answers")
 
 
 def collect_documents(documents: Sequence[Document], collector: Collector) -> None:

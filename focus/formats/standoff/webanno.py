@@ -8,7 +8,6 @@ from pathlib import Path
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import bounded_lines, files_in, reading_text
 from focus._util.limits import MAX_TOKENS
-from focus.data.corpus import Corpus
 from focus.formats.collector import Collector
 from focus.formats.layers import layer_named
 from focus.formats.options import ReadOptions
@@ -60,7 +59,7 @@ def is_webanno(source: Source) -> bool:
     return "".join(source.head).lstrip().startswith("#FORMAT=WebAnno")
 
 
-def read_webanno(source: Source, collector: Collector) -> Corpus:
+def read_webanno(source: Source, collector: Collector) -> None:
     path, options = source.path, source.options
     if source.container is Container.FOLDER:
         files, documents = files_in(path, ".tsv"), []
@@ -72,7 +71,6 @@ def read_webanno(source: Source, collector: Collector) -> Corpus:
         files, documents = [path], [_document(source.lines(), path.name, options)]
     _name(documents, [file.absolute() for file in files])
     collect_documents(documents, collector)
-    return collector.corpus("WebAnno TSV")
 
 
 def _name(documents: Sequence[Document], files: Sequence[Path]) -> None:

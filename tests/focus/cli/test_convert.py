@@ -67,6 +67,6 @@ def test_the_command_names_a_flag_where_python_names_an_argument(tmp_path, cli):
     said = cli("convert", source, "--out", tmp_path / "m.jsonl", fails=True).err
     assert "--column text=NAME" in said
     assert "columns=" not in said
-    with pytest.raises(focus.InputError, match='columns={"text": NAME}') as error:
+    with pytest.raises(focus.InputError, match=r'columns={"text": NAME}') as error:
         focus.read(source)
     assert "--" not in str(error.value).replace(str(source), "")

@@ -101,7 +101,9 @@ def test_several_labels_need_a_flag(export):
 def test_several_texts_need_a_flag(export):
     result = [span(13, 17, "Köln", to_name="t1"), span(3, 7, "Bonn", from_name="f2", to_name="t2")]
     tasks = [task(annotation(1, *result), learner=TEXT, model="In Bonn.")]
-    with pytest.raises(InputError, match="texts: 'learner', 'model'; pick one with columns=..text"):
+    with pytest.raises(
+        InputError, match=r"texts: 'learner', 'model'; pick one with columns=..text"
+    ):
         export(*tasks)
     assert marked(export(*tasks, columns={"text": "model"})[0]) == [{"1": "Bonn"}]
     assert marked(export(*tasks, columns={"marks": "focus"})[0]) == [{"1": "Köln"}]

@@ -121,7 +121,7 @@ def test_unknown_options_list_the_known_ones(tmp_path):
     with pytest.raises(InputError, match="not one of the roles: id, text"):
         focus.read(path, columns={"txt": "answer"})
     with pytest.raises(
-        InputError, match="nothing named 'Satz' for columns=..text.: NAME.; the file has 'id'"
+        InputError, match=r"nothing named 'Satz' for columns=..text.: NAME.; the file has 'id'"
     ):
         focus.read(path, columns={"text": "Satz"})
 
