@@ -2,15 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
-from focus._util.errors import InputError, counted, listed, option, warn
+import pandas as pd
+
+import focus
+from focus._util.errors import InputError, counted, listed, located, option, warn
 from focus.data.answers import Answer
 from focus.data.corpus import Corpus, HasCorpus
 
-Answers = Sequence[Answer]
+Answers = Sequence[Answer] | pd.DataFrame
 Focus = Corpus | HasCorpus
 
 
 def as_answers(data: Answers, argument: str) -> list[Answer]:
+    if isinstance(data, pd.DataFrame):
+        with located(argument):
+            return focus.read_answers(data)
     found = type(data).__name__
     if isinstance(data, Iterable) and not isinstance(data, str):
         answers = list(data)

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 
@@ -35,6 +36,14 @@ def test_a_consensus_is_taken_as_focus(consensus):
     assert experiment._repr_html_().count("<table") == 2
     accuracies = [row.accuracy for table in experiment.tables for row in table.rows]
     assert experiment.to_frame()["accuracy"].tolist() == accuracies
+
+
+def test_a_dataframe_is_taken_as_answers():
+    frame = pd.DataFrame(
+        {"question": a.question, "target": a.targets[0], "answer": a.answer, "correct": a.correct}
+        for a in towns()
+    )
+    assert DefaultGrader().fit(frame).predict(frame).tolist() == frame["correct"].tolist()
 
 
 @pytest.mark.parametrize(
