@@ -1,142 +1,164 @@
 """Every method and peer on the sets of token marks: python -m benchmarks.aggregation_marks DATA"""
 
 import argparse
+import random
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
-from scipy.stats import spearmanr
+from numpy.typing import NDArray
+from scipy.stats import bootstrap, spearmanr
 
 import focus
-from benchmarks.aggregation_peers import PEERS, print_table, token_votes
-from focus import Corpus
-from focus._util.arrays import Floats
-from focus._util.seeded_random import draw
-from focus.consensus.choices import Method
-from focus.consensus.methods import Estimate
-from focus.evaluation import scores
-from focus.evaluation.intervals import resample, resampling_units
-from focus.evaluation.methods import agreement, estimate_again, log_loss, paired, sentence_counts
-from focus.evaluation.scored import Scored
-from focus.models.linear import reported
+from benchmarks.aggregation_peers import PEERS, token_votes
+from benchmarks.tables import print_frame
+from focus import Consensus, Corpus, Sentence
 
 DRAWS = 10
-Sets = dict[str, Corpus]
+# Test items, and the most votes kept on any other sentence.
+SETTINGS = [(tests, None) for tests in (5, 20, 50, 100)] + [
+    (tests, votes) for votes in (3, 1) for tests in (0, 20, 100)
+]
+Row = dict[str, object]
 
 
-def counts_of(scored: Scored, estimate: Estimate) -> Floats:
-    """Per sentence, with zeros for those that are not scored."""
-    return sentence_counts(scored, estimate) * scored.is_scored[:, None]
-
-
-def cell(counts: Floats) -> str:
-    total = counts.sum(axis=0)
-    return f"{100 * scores.f1(total):.1f} / {100 * agreement(total):.1f} / {log_loss(total):.3f}"
-
-
-def f1_gain(corpus: Corpus, counts: Floats, baseline: Floats) -> str:
-    gold, units = corpus.has_gold, resampling_units(corpus)
-    ours, theirs = (
-        np.vstack([table.sum(axis=0), resample(table[gold], units[gold], seed=0)])
-        for table in (counts, baseline)
-    )
-    score = paired(scores.f1, ours, theirs)
-    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*100 * np.r_[score.gain, score.gain_interval])
-
-
-def without_gold(sets: Sets, pipeline: str | None) -> None:
-    columns = []
-    for corpus in sets.values():
-        scored, frame = Scored(focus.find_consensus(corpus)), token_votes(corpus)
-        tokens = range(corpus.token_starts[-1])
-        estimates = {
-            name: Estimate(reported(peer(frame)[1].reindex(tokens, fill_value=0.5).to_numpy()))
-            for name, peer in PEERS.items()
+def by_document(
+    consensus: Consensus, probability: NDArray[np.float64] | None = None
+) -> pd.DataFrame:
+    """Counts on the scored tokens, of the consensus's labels or of a peer's `probability`."""
+    corpus, labels = consensus.corpus, consensus.labels
+    if probability is None:
+        probability = consensus.probability
+    else:
+        probability = probability.round(6).clip(1e-6, 1 - 1e-6)
+        labels = np.where(probability == 0.5, 0.5, probability > 0.5)
+    gold, lengths = corpus.gold, np.diff(corpus.token_starts)
+    tokens = pd.DataFrame(
+        {
+            "hits": labels * gold,
+            "errors": np.abs(labels - gold),
+            "tokens": 1,
+            "loss": -np.log(np.where(gold, probability, 1 - probability)),
         }
-        for method in (Method.DAWID_SKENE, Method.WBM, Method.CALIBRATED):
-            estimates[f"`{method}`"] = estimate_again(scored.consensus, method)
-        if pipeline:
-            richer = focus.find_consensus(corpus, method=Method.CALIBRATED, pipeline=pipeline)
-            estimates["`calibrated` with a pipeline"] = Estimate(richer.probability)
-        counts = {name: counts_of(scored, estimate) for name, estimate in estimates.items()}
-        best = max(PEERS, key=lambda name: scores.f1(counts[name].sum(axis=0)))
-        column = {name: cell(table) for name, table in counts.items()}
-        gain = f1_gain(corpus, counts["`calibrated`"], counts[best])
-        columns.append(column | {"`calibrated` less the best peer, F1": gain})
-    rows = ([name, *(column[name] for column in columns)] for name in columns[0])
-    print_table("No gold: F1 / accuracy / log loss", ["method", *sets], rows)
+    )
+    scored = corpus.has_gold & ~corpus.is_test & (consensus.votes.per_sentence > 0)
+    documents = np.repeat([sentence.group or sentence.id for sentence in corpus], lengths)
+    return tokens.mul(np.repeat(scored, lengths), axis=0).groupby(documents).sum()
 
 
-def thinned(corpus: Corpus, votes: int | None, seed: int) -> Corpus:
-    """At most so many random votes on each sentence but the test items."""
-
-    def kept(sentence: focus.Sentence) -> dict:
-        names = sorted(sentence.marks, key=lambda name: draw(seed, sentence.id, name))
-        return {name: sentence.marks[name] for name in names[:votes]}
-
-    return Corpus(s if s.test or not votes else replace(s, marks=kept(s)) for s in corpus)
+def scores(counts: pd.DataFrame) -> dict[str, float]:
+    hits, errors, tokens, loss = counts.sum()
+    f1 = 200 * hits / (2 * hits + errors)
+    return {"F1": f1, "accuracy": 100 - 100 * errors / tokens, "log loss": loss / tokens}
 
 
-def over_draws(corpus: Corpus, tests: int, votes: int | None) -> Iterator[Scored]:
+def f1_gain(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
+    """With a 95% interval from a paired bootstrap over documents."""
+    scored = ours["tokens"] > 0
+
+    def gain(*columns: NDArray[np.float64], axis: int = -1) -> NDArray[np.float64]:
+        hits, errors = np.reshape([c.sum(axis) for c in columns], (2, 2, -1)).swapaxes(0, 1)
+        f1 = 200 * hits / (2 * hits + errors)
+        return np.asarray(f1[0] - f1[1]).squeeze()
+
+    data = [table[key][scored].to_numpy() for table in (ours, theirs) for key in ("hits", "errors")]
+    drawn = bootstrap(data, gain, paired=True, method="percentile", n_resamples=1000, rng=0)
+    low, high = drawn.confidence_interval
+    return {"gain": f"{gain(*data):+.1f}", "95% interval": f"{low:+.1f} to {high:+.1f}"}
+
+
+def without_gold(corpus: Corpus, pipeline: str | None) -> dict[str, pd.DataFrame]:
+    vote, frame = focus.find_consensus(corpus), token_votes(corpus)
+    tokens = range(corpus.token_starts[-1])
+    counts = {
+        name: by_document(vote, peer(frame)[1].reindex(tokens, fill_value=0.5).to_numpy())
+        for name, peer in PEERS.items()
+    }
+    for method in ("dawid-skene", "wbm", "calibrated"):
+        counts[f"`{method}`"] = by_document(focus.find_consensus(corpus, method=method))
+    if pipeline:
+        richer = focus.find_consensus(corpus, method="calibrated", pipeline=pipeline)
+        counts["`calibrated` with a pipeline"] = by_document(richer)
+    return counts
+
+
+def drawn_corpora(corpus: Corpus, tests: int, votes: int | None) -> Iterator[Corpus]:
+    """With test items drawn, and at most so many random votes on each other sentence."""
+
+    def thinned(sentence: Sentence, seed: int) -> Sentence:
+        names = sorted(sentence.marks)
+        random.Random(f"{seed} {sentence.id}").shuffle(names)
+        return replace(sentence, marks={name: sentence.marks[name] for name in names[:votes]})
+
     for seed in range(DRAWS if tests or votes else 1):
-        drawn = thinned(corpus.with_tests(tests, seed=seed), votes, seed)
-        yield Scored(focus.find_consensus(drawn, method=Method.CALIBRATED))
+        drawn = corpus.with_tests(tests, seed=seed)
+        yield Corpus(s if s.test or not votes else thinned(s, seed) for s in drawn)
 
 
-def against_vote(corpus: Corpus, tests: int, votes: int | None) -> str:
-    if tests > corpus.has_gold.sum() / 2:
-        return "–"
-    methods = (Method.CALIBRATED, Method.VOTE, Method.DAWID_SKENE)
-    ours, vote, dawid_skene = sum(
-        np.array([counts_of(scored, estimate_again(scored.consensus, m)) for m in methods])
-        for scored in over_draws(corpus, tests, votes)
-    )
-    losses = (f"{log_loss(table.sum(axis=0)):.3f}" for table in (ours, vote, dawid_skene))
-    f1 = 100 * scores.f1(ours.sum(axis=0))
-    return f"{f1:.1f}, {f1_gain(corpus, ours, vote)}; {' / '.join(losses)}"
+def against_vote(corpus: Corpus, tests: int, votes: int | None) -> Row:
+    methods = ("calibrated", "vote", "dawid-skene")
+    runs = [
+        [by_document(focus.find_consensus(drawn, method=method)) for method in methods]
+        for drawn in drawn_corpora(corpus, tests, votes)
+    ]
+    pooled = [pd.concat(tables).groupby(level=0).sum() for tables in zip(*runs, strict=True)]
+    losses = {
+        f"log loss, `{method}`": f"{scores(table)['log loss']:.3f}"
+        for method, table in zip(methods, pooled, strict=True)
+    }
+    return {"F1": scores(pooled[0])["F1"], **f1_gain(pooled[0], pooled[1]), **losses}
 
 
-def with_tests(sets: Sets) -> None:
-    settings = [(tests, None) for tests in (5, 20, 50, 100)]
-    settings += [(tests, votes) for votes in (3, 1) for tests in (0, 20, 100)]
-    rows = (
-        [str(tests), str(votes or "all"), *(against_vote(c, tests, votes) for c in sets.values())]
-        for tests, votes in settings
-    )
-    title = "`calibrated`: F1, less the vote's; log loss of it / the vote / Dawid-Skene"
-    print_table(title, ["test items", "votes", *sets], rows)
-
-
-def ranking(corpus: Corpus, tests: int) -> str:
-    if tests > corpus.has_gold.sum() / 2:
-        return "–"
+def ranking(corpus: Corpus, tests: int) -> Row:
     correlations = []
-    for scored in over_draws(corpus, tests, None):
-        keep, consensus = scored.is_scored & scored.has_cost, scored.consensus
-        actual = scores.agreement(scored.confusion)[keep]
-        guesses = (consensus.expected_agreement, -consensus.cost)
-        correlations.append([spearmanr(guess[keep], actual).statistic for guess in guesses])
-    return "{:.2f} / {:.2f}".format(*np.mean(correlations, axis=0))
+    for drawn in drawn_corpora(corpus, tests, None):
+        result = focus.evaluate(focus.find_consensus(drawn, method="calibrated"))
+        rows = result.to_frame("sentence").dropna(subset=["agreement", "cost"])
+        guesses = rows["expected_agreement"], -rows["cost"]
+        correlations.append([spearmanr(guess, rows["agreement"]).statistic for guess in guesses])
+    return dict(zip(("`expected_agreement`", "cost"), np.mean(correlations, axis=0), strict=True))
+
+
+def print_peers(sets: dict[str, Corpus], pipeline: str | None) -> None:
+    counts = {name: without_gold(corpus, pipeline) for name, corpus in sets.items()}
+    for measure, digits in (("F1", 1), ("accuracy", 1), ("log loss", 3)):
+        table = {s: {m: scores(one)[measure] for m, one in counts[s].items()} for s in sets}
+        print_frame(f"No gold: {measure}", pd.DataFrame(table).rename_axis("method"), digits)
+    gains = {}
+    for name, tables in counts.items():
+        _, best = max((scores(tables[peer])["F1"], peer) for peer in PEERS)
+        gains[name] = {"best peer": best, **f1_gain(tables["`calibrated`"], tables[best])}
+    print_frame("`calibrated` minus the best peer, F1", pd.DataFrame(gains).T.rename_axis("set"), 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds marks/")
     parser.add_argument("--pipeline", help="an English spaCy pipeline, for one more row")
-    arguments = parser.parse_args()
+    parser.add_argument("--sets", nargs="+", default=["cast", "events", "ner", "pico"])
+    flags = parser.parse_args()
     warnings.simplefilter("ignore", focus.FocusWarning)
-    files = sorted((arguments.data / "marks").glob("*.jsonl*"))
-    corpora = {path.name.split(".")[0]: focus.read(path) for path in files}
-    sets = {name: corpus for name, corpus in corpora.items() if corpus.has_gold.any()}
-    with_tests(sets)
-    print_table(
-        "Rank correlation with a sentence's agreement: `expected_agreement` / cost",
-        ["test items", *sets],
-        ([str(tests), *(ranking(c, tests) for c in sets.values())] for tests in (0, 20, 100)),
-    )
-    without_gold(sets, arguments.pipeline)
+    sets = {name: focus.read(flags.data / "marks" / f"{name}.jsonl.gz") for name in flags.sets}
+    print_peers(sets, flags.pipeline)
+    most_tests = {name: corpus.has_gold.sum() / 2 for name, corpus in sets.items()}
+    rows: list[Row] = [
+        {"set": name, "test items": tests, "votes": votes or "all"}
+        | against_vote(corpus, tests, votes)
+        for name, corpus in sets.items()
+        for tests, votes in SETTINGS
+        if tests <= most_tests[name]
+    ]
+    print_frame("`calibrated` against the vote", pd.DataFrame(rows).set_index("set"), 1)
+    rows = [
+        {"set": name, "test items": tests} | ranking(corpus, tests)
+        for name, corpus in sets.items()
+        for tests in (0, 20, 100)
+        if tests <= most_tests[name]
+    ]
+    print_frame("Rank correlation with real agreement", pd.DataFrame(rows).set_index("set"), 2)
 
 
 if __name__ == "__main__":

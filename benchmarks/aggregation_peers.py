@@ -1,7 +1,7 @@
 """The peers of the aggregation benchmarks, each from a votes frame to probabilities by task."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ warnings.filterwarnings("ignore", module="crowdkit")
 
 
 def token_votes(corpus: Corpus) -> pd.DataFrame:
-    """One row a token vote. A task is the token's index."""
+    """One row per token vote. A task is the token's index."""
     votes = corpus.votes
     worker = np.array(votes.annotators)[np.repeat(votes.annotator, votes.vote_lengths)]
     return pd.DataFrame({"task": votes.token, "worker": worker, "label": votes.marked.astype(int)})
@@ -59,10 +59,3 @@ PEERS: dict[str, Aggregator] = {
     "BCC": on_frames(bcc),
     "community BCC": on_frames(community_bcc),
 }
-
-
-def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    columns = list(header)
-    print(f"\n{title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)

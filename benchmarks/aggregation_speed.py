@@ -6,16 +6,16 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
 import focus
-from benchmarks.aggregation_peers import ITERATIONS, crowdkit_dawid_skene, print_table, token_votes
+from benchmarks.aggregation_peers import ITERATIONS, crowdkit_dawid_skene, token_votes
+from benchmarks.tables import print_table
 from focus import Corpus
-from focus.consensus.choices import Method
-from focus.consensus.methods import estimate
 
 REPEATS = 3
 
@@ -38,13 +38,13 @@ def peak_mebibytes(run: Callable[[], object]) -> float:
     return peak / 2**20
 
 
-def dawid_skene(frame: pd.DataFrame) -> pd.Series:
+def dawid_skene(frame: pd.DataFrame) -> "pd.Series[Any]":
     return focus.DawidSkene(max_iter=ITERATIONS, tol=0).fit_predict(frame)
 
 
 def calibrated(corpus: Corpus) -> object:
     """From the sentences on: the flat arrays and the features are built each time."""
-    return estimate(corpus, Method.CALIBRATED, seed=0, pipeline=None)
+    return focus.Calibrated().fit(Corpus(corpus))
 
 
 def beside_crowdkit(corpus: Corpus) -> Iterator[list[str]]:

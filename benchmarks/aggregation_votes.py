@@ -4,16 +4,15 @@ import argparse
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
 import focus
-from benchmarks.aggregation_peers import PEERS, Aggregator, print_table
-from focus.formats.sheets.votes_table import read_features, read_labels, read_votes
-from focus.models.em.estimator import likeliest
-from focus.models.linear import reported
+from benchmarks.aggregation_peers import PEERS, Aggregator
+from benchmarks.tables import print_frame
 
 REMOVED = (0.1, 0.2, 0.3, 0.5)
 REPEATS = 3
@@ -22,14 +21,15 @@ REPEATS = 3
 @dataclass(frozen=True)
 class VotesSet:
     votes: pd.DataFrame
-    gold: pd.Series
+    gold: "pd.Series[Any]"
     features: pd.DataFrame | None
 
     @classmethod
     def read(cls, folder: Path) -> "VotesSet":
-        votes, path = read_votes(folder / "votes.csv"), folder / "features.csv.gz"
-        features = read_features(path, votes) if path.exists() else None
-        return cls(votes, read_labels(folder / "gold.csv", votes), features)
+        votes, path = pd.read_csv(folder / "votes.csv").dropna(), folder / "features.csv.gz"
+        votes = votes.drop_duplicates(["task", "worker"], keep="last")
+        gold = pd.read_csv(folder / "gold.csv", index_col="task")["label"]
+        return cls(votes, gold, pd.read_csv(path) if path.exists() else None)
 
     def methods(self) -> dict[str, Aggregator]:
         return PEERS | {
@@ -44,20 +44,16 @@ class VotesSet:
         votes = votes.sort_index().reset_index(drop=True)
         gold = self.gold[self.gold.index.isin(votes["task"])]
         rows = {name: score(method(votes), gold) for name, method in self.methods().items()}
-        return pd.DataFrame(rows, ["accuracy", "macro F1", "log loss"]).T
+        return pd.DataFrame(rows, ["accuracy", "macro F1", "log loss"]).T.rename_axis("method")
 
 
-def score(probabilities: pd.DataFrame, gold: pd.Series) -> tuple[float, float, float]:
+def score(probabilities: pd.DataFrame, gold: "pd.Series[Any]") -> tuple[float, float, float]:
     classes = probabilities.columns.union(pd.Index(gold.unique())).sort_values()
     table = probabilities.reindex(index=gold.index, columns=classes, fill_value=0).to_numpy(float)
-    truth, labels = classes.get_indexer(gold), likeliest(table.T, gold.index, seed=0)
-    loss = -np.log(reported(table[np.arange(len(gold)), truth])).mean()
+    tie_breaks = 1e-9 * np.random.default_rng(0).random(table.shape)
+    truth, labels = classes.get_indexer(pd.Index(gold)), (table + tie_breaks).argmax(axis=1)
+    loss = -np.log(table[np.arange(len(gold)), truth].clip(min=1e-6)).mean()
     return 100 * (labels == truth).mean(), 100 * f1_score(truth, labels, average="macro"), loss
-
-
-def print_frame(title: str, table: pd.DataFrame, digits: int) -> None:
-    rows = ([name, *(f"{value:.{digits}f}" for value in row)] for name, row in table.iterrows())
-    print_table(title, ["method", *table.columns], rows)
 
 
 def main() -> None:

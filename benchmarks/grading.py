@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score
 
 import focus
 from assessment import ComicGrader, DefaultGrader, Grades
-from benchmarks.aggregation_peers import print_table
+from benchmarks.tables import print_table
 
 SETS = {"scientsbank": "en", "saf-de": "de", "saf-en": "en"}
 GRADERS = {"default": DefaultGrader, "comic": ComicGrader}

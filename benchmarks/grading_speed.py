@@ -8,8 +8,8 @@ from time import process_time
 import spacy
 
 import focus
-from benchmarks.aggregation_peers import print_table
 from benchmarks.grading import GRADERS, SETS
+from benchmarks.tables import print_table
 
 
 def measure(answers: list[focus.Answer], pipeline: str) -> list[str]:

@@ -6,37 +6,36 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from simplemma import lemmatize, simple_tokenizer
+from sklearn.metrics import cohen_kappa_score, f1_score
+from sklearn.model_selection import GroupKFold
 
 import focus
-from benchmarks.aggregation_peers import print_table
+from benchmarks.tables import print_table
 from focus import Corpus
-from focus._util.arrays import Bools, flatten_marks
-from focus.tagger.estimator import folds
-from focus.tagger.scores import score
-from focus.text.lemmas import lemma
-from focus.text.tokens import tokenize
 
 SETS = ("qud-de", "xquad-de")
 
 
-def not_in_question(corpus: Corpus) -> Bools:
-    rows = []
+def not_in_question(corpus: Corpus) -> list[int]:
+    """A baseline that learns nothing: every token whose lemma the question lacks."""
+    labels = []
     for s in corpus:
-        asked = {lemma(token, s.language).lower() for token in tokenize(s.question, s.language)}
-        rows.append([lemma(token, s.language).lower() not in asked for token in s.tokens])
-    return flatten_marks(rows)
-
-
-def held_out(corpus: Corpus, pipeline: str | None, seed: int) -> Bools:
-    """Each fold's tagger picks its threshold without that fold."""
-    labels = np.zeros(len(corpus.gold), dtype=bool)
-    for fold in folds(corpus, 5, seed):
-        tagger = focus.Tagger(pipeline=pipeline, seed=seed).fit(corpus.select(~fold))
-        tagged = tagger.predict(corpus.select(fold))
-        labels[np.repeat(fold, np.diff(corpus.token_starts))] = flatten_marks(
-            s.focus for s in tagged
-        )
+        language = s.language or "en"
+        asked = {lemmatize(word, language).lower() for word in simple_tokenizer(s.question or "")}
+        labels += [int(lemmatize(token, language).lower() not in asked) for token in s.tokens]
     return labels
+
+
+def held_out(corpus: Corpus, pipeline: str | None, seed: int) -> list[int]:
+    """Each fold's tagger picks its threshold without that fold."""
+    labels: dict[str, list[int]] = {}
+    groups = [sentence.group or sentence.id for sentence in corpus]
+    for _, rows in GroupKFold(5, shuffle=True, random_state=seed).split(groups, groups=groups):
+        fold = np.isin(np.arange(len(corpus)), rows)
+        tagger = focus.Tagger(pipeline=pipeline, seed=seed).fit(corpus.select(~fold))
+        labels |= {s.id: s.focus or [] for s in tagger.predict(corpus.select(fold))}
+    return [label for sentence in corpus for label in labels[sentence.id]]
 
 
 def rows(flags: argparse.Namespace) -> Iterator[list[str]]:
@@ -47,8 +46,10 @@ def rows(flags: argparse.Namespace) -> Iterator[list[str]]:
         else:
             pipeline = getattr(flags, name[-2:]) if source == "md" else None
             labels = held_out(corpus, pipeline, flags.seed)
-        scores = score(labels, corpus)
-        yield [name, source, f"{scores.kappa:.3f}", f"{100 * scores.f1:.1f}"]
+        words = corpus.counted_tokens(ignore_punctuation=True)
+        pair = corpus.gold[words], np.array(labels)[words]
+        kappa, f1 = cohen_kappa_score(*pair), f1_score(*pair)
+        yield [name, source, f"{kappa:.3f}", f"{100 * f1:.1f}"]
 
 
 def main() -> None:

@@ -6,6 +6,8 @@ from .consensus.result import Consensus as Consensus
 from .consensus.result import find_consensus as find_consensus
 from .crowdwt.difficulty import DifficultyModel as DifficultyModel
 from .crowdwt.replay.curves import replay_strategies as replay_strategies
+from .crowdwt.replay.result import Replay as Replay
+from .crowdwt.routing.assign import Batch as Batch
 from .crowdwt.routing.assign import assign as assign
 from .crowdwt.routing.rules import Rules as Rules
 from .crowdwt.simulate import simulate_crowd as simulate_crowd

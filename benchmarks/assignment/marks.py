@@ -4,13 +4,12 @@ import argparse
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import focus
-from benchmarks.aggregation_peers import print_table
-from focus import Corpus, Rules
-from focus.crowdwt.replay.result import Replay
+from benchmarks.tables import print_frame, print_table
+from focus import Corpus, Replay, Rules
 from focus.crowdwt.routing import STRATEGIES
-from focus.report.replay import quality_table, savings
 
 BUDGETS = {"cast": (1, 1.5, 2, 2.5, 4, 6, 8), "ner": (1, 1.5, 2, 3, 4), "pico": (1, 1.5, 2, 3, 5)}
 TOLERANCES = (0.01, 0.03, 0.1)
@@ -22,14 +21,21 @@ FEW_REPEATS = 3
 
 
 def show(title: str, replay: Replay) -> None:
-    table = quality_table(replay)
-    print_table(title, table.columns, table.shown_rows())
-    print("", *savings(replay), sep="\n")
-    points = replay.curve("crowdwt").points
-    print(
-        "crowdwt's worst and best seed:",
-        *(f"{p.f1_range[0]:.1%}-{p.f1_range[1]:.1%}" for p in points),
+    points = replay.to_frame().assign(f1=lambda rows: 100 * rows["f1"])
+    table = points.pivot_table("f1", "budget", ["method", "strategy"], sort=False)
+    columns = table["calibrated"].assign(**{"random, majority": table["vote", "random"]})
+    routed = replay.curve("crowdwt")
+    columns["crowdwt, votes bought"] = [point.votes for point in routed.points]
+    columns["crowdwt, worst"], columns["crowdwt, best"] = (
+        [100 * point.f1_range[end] for point in routed.points] for end in (0, 1)
     )
+    print_frame(title, columns, 1)
+    for method, point in replay.all_votes.items():
+        print(f"All {point.votes_with_tests:.1f} votes by {method}: F1 {100 * point.f1:.1f}")
+    for curve in replay.curves:
+        if curve.enough and curve.method == "calibrated":
+            votes = curve.enough.votes_with_tests
+            print(f"{curve.strategy} needs {votes:.1f} votes, and saves {curve.votes_saved:.0%}")
 
 
 def tolerances(corpora: dict[str, Corpus], run: partial[Replay]) -> Iterator[list[str]]:
@@ -64,11 +70,11 @@ def main() -> None:
     )
     for part in flags.part or parts:
         if part == "tolerance":
-            title = "F1 at the votes a sentence where `crowdwt` stops"
+            title = "F1 at the votes per sentence where `crowdwt` stops"
             print_table(title, ["tolerance", *corpora], tolerances(corpora, run))
             continue
         for name, corpus in corpora.items():
-            changes = {
+            changes: dict[str, dict[str, Any]] = {
                 "curves": {"budgets": BUDGETS[name], "repeats": flags.repeats},
                 "strategies": {"strategies": STRATEGIES},
                 "sittings": {"sitting": SITTING},

@@ -1,14 +1,14 @@
 """The CrowdWT paper's experiments: python -m benchmarks.assignment.paper DATA [--part PART]"""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks.aggregation_peers import print_table
 from benchmarks.assignment.collection import Collection, Policy, Settings
 from benchmarks.assignment.policies import BiasModelAlone, Gain, Published, RandomVotes
 from benchmarks.assignment.rivals.crowddqs import CrowdDqs
@@ -16,6 +16,7 @@ from benchmarks.assignment.rivals.gem import Gem
 from benchmarks.assignment.rivals.okg import OptimisticGradient
 from benchmarks.assignment.rivals.qasca import Qasca
 from benchmarks.assignment.worlds import MIXES, SIMULATED, World, recorded_world, simulated_world
+from benchmarks.tables import print_table
 from focus._util.arrays import Floats
 
 POLICIES: dict[str, type[Policy]] = {
@@ -56,11 +57,11 @@ class Experiment:
         return np.array(Parallel(n_jobs=self.jobs)(runs))
 
     def _run_once(self, policy: type[Policy], seed: int) -> list[list[float]]:
-        chance = np.random.default_rng(seed)
+        generator = np.random.default_rng(seed)
         if self.folder.name in SIMULATED:
-            world = simulated_world(self.folder, self.mix, chance).sample(self.tasks, chance)
+            world = simulated_world(self.folder, self.mix, generator).sample(self.tasks, generator)
         else:
-            world = recorded_world(self.folder).sample(self.tasks, chance)
+            world = recorded_world(self.folder).sample(self.tasks, generator)
         collection = Collection(world, policy, self.settings, seed + self.repeats)
         rows = []
         for budget in self.budgets:
@@ -80,10 +81,10 @@ def measure(world: World, collection: Collection) -> list[float]:
     hard, votes = world.is_hard[tasks], seen.votes[tasks]
     called = policy.difficulty > policy.settings.theta if isinstance(policy, Published) else 0
     parts = right, right[~hard], right[hard], votes[~hard], votes[hard], 100 * by_model[tasks]
-    return [*map(np.mean, parts), 100 * np.mean(called)]
+    return [float(np.mean(part)) for part in (*parts, 100 * called)]
 
 
-def figures(values: Floats) -> list[str]:
+def figures(values: Iterable[float]) -> list[str]:
     return [f"{value:.1f}" for value in values]
 
 
@@ -95,12 +96,12 @@ def in_detail(experiment: Experiment) -> None:
         apart = mean[AT_THREE, [EASY, HARD, VOTES_EASY, VOTES_HARD]]
         rows.append([name, *figures([*mean[:, ACCURACY], spread, *apart])])
     header = ["strategy", *map(str, BUDGETS), "s.d. at 3", "easy", "hard"]
-    title = f"{experiment.folder.name}: accuracy by votes a task; easy and hard tasks at 3"
+    title = f"{experiment.folder.name}: accuracy by votes per task; easy and hard tasks at 3"
     print_table(title, [*header, "votes, easy", "votes, hard"], rows)
 
 
 def side_by_side(title: str, experiments: dict[str, Experiment]) -> None:
-    """Each policy at two votes a task, by the majority and by confusion matrices."""
+    """Each policy at two votes per task, by the majority and by confusion matrices."""
     means = np.array(
         [
             [replace(e, budgets=(2,)).run(policy).mean(axis=0)[0] for e in experiments.values()]
@@ -112,11 +113,14 @@ def side_by_side(title: str, experiments: dict[str, Experiment]) -> None:
         for name, row in zip(POLICIES, means, strict=True)
     )
     header = ["strategy", *experiments, "mean", "mean, labels by WBM-noT"]
-    print_table(f"{title}: accuracy at two votes a task", header, rows)
+    print_table(f"{title}: accuracy at two votes per task", header, rows)
 
 
 def sensitivity(experiments: list[Experiment]) -> Iterator[list[str]]:
-    changes = [{}, *({name: value} for name, values in VARIED.items() for value in values)]
+    changes: list[dict[str, Any]] = [
+        {},
+        *({name: value} for name, values in VARIED.items() for value in values),
+    ]
     for change in changes:
         row = [" ".join(f"{name} {value}" for name, value in change.items()) or "defaults"]
         for experiment in experiments:
@@ -155,7 +159,7 @@ def main() -> None:
         )
     if "sensitivity" in wanted:
         columns = [f"{name}{part}" for name in SIMULATED for part in ("", ", hard", ", % withheld")]
-        title = "`crowdwt-paper` at three votes a task"
+        title = "`crowdwt-paper` at three votes per task"
         print_table(title, ["setting", *columns], sensitivity(simulated))
 
 

@@ -20,7 +20,7 @@ class RandomVotes(Policy):
     """The paper's RLS, which ends at five votes on every task."""
 
     def scores(self) -> Floats:
-        return self.chance.random(self.seen.answers.shape) - self.seen.votes[:, None]
+        return self.generator.random(self.seen.answers.shape) - self.seen.votes[:, None]
 
 
 class BiasModelAlone(Policy):

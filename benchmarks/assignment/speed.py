@@ -6,8 +6,8 @@ from functools import partial
 from msgspec.structs import replace
 
 import focus
-from benchmarks.aggregation_peers import print_table
 from benchmarks.aggregation_speed import peak_mebibytes, seconds
+from benchmarks.tables import print_table
 from focus import Corpus, Rules
 from focus.crowdwt.routing import Plan, Router, make_plan
 from focus.demo.bundled import read_bundled

@@ -13,7 +13,7 @@ from sklearn.preprocessing import scale
 from focus._util.arrays import Bools, Floats, Ints
 
 NO_VOTE = -1
-# The paper's Table 1: annotators, and votes a task.
+# The paper's Table 1: annotators, and votes per task.
 SIMULATED = {"landsat": (100, 11), "segment": (40, 9)}
 # Shares of experts and of spammers. The paper's main mix comes first.
 MIXES = ((0.1, 0.1), (0.05, 0.2), (0.05, 0.05))
@@ -28,8 +28,8 @@ class World:
     classes: int
     usual_votes: int  # what a pilot task gets, and the paper's epsilon
 
-    def sample(self, size: int, chance: np.random.Generator) -> "World":
-        tasks = chance.permutation(len(self.truth))[:size]
+    def sample(self, size: int, generator: np.random.Generator) -> "World":
+        tasks = generator.permutation(len(self.truth))[:size]
         answers = self.answers[tasks]
         features = None if self.features is None else self.features[tasks]
         answers = answers[:, (answers != NO_VOTE).any(axis=0)]
@@ -56,7 +56,9 @@ def recorded_world(folder: Path) -> World:
     return World(answers, classes.get_indexer(gold[table.index]), features, len(classes), usual)
 
 
-def simulated_world(folder: Path, mix: tuple[float, float], chance: np.random.Generator) -> World:
+def simulated_world(
+    folder: Path, mix: tuple[float, float], generator: np.random.Generator
+) -> World:
     """The paper names the three kinds of annotator but gives no rates, so these are ours.
 
     Experts are right 95% of the time. Normal annotators are right 65 to 90% of the time, less up
@@ -67,14 +69,16 @@ def simulated_world(folder: Path, mix: tuple[float, float], chance: np.random.Ge
     (tasks, classes), (size, usual) = neighbours.shape, SIMULATED[folder.name]
     is_true = truth[:, None] == np.arange(classes)
     difficulty = 1 - neighbours[is_true]
-    right = np.outer(1 - 0.7 * difficulty, chance.uniform(0.65, 0.9, size))
+    right = np.outer(1 - 0.7 * difficulty, generator.uniform(0.65, 0.9, size))
     experts, spammers = (round(share * size) for share in mix)
     right[:, :experts] = 0.95
-    lures = np.cumsum((neighbours + 0.05) * ~is_true, axis=1)
-    wrong = (chance.random((tasks, size, 1)) * lures[:, None, -1:] > lures[:, None]).sum(axis=2)
-    answers = np.where(chance.random((tasks, size)) < right, truth[:, None], wrong)
-    answers[:, size - spammers :] = chance.integers(classes, size=(tasks, spammers))
-    return World(answers[:, chance.permutation(size)], truth, features, classes, usual)
+    wrong_classes = np.cumsum((neighbours + 0.05) * ~is_true, axis=1)
+    wrong = (
+        generator.random((tasks, size, 1)) * wrong_classes[:, None, -1:] > wrong_classes[:, None]
+    ).sum(axis=2)
+    answers = np.where(generator.random((tasks, size)) < right, truth[:, None], wrong)
+    answers[:, size - spammers :] = generator.integers(classes, size=(tasks, spammers))
+    return World(answers[:, generator.permutation(size)], truth, features, classes, usual)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Chance that depends on a seed and a name alone, so that row order changes nothing."""
+"""Random numbers that depend on a seed and a name alone, so that row order changes nothing."""
 
 from hashlib import blake2b
 

@@ -32,8 +32,8 @@ class Aggregation:
         labels = self.tasks.classes.take(self.best)
         columns = self.tasks.names, labels, probability.tolist(), self.has_label
         return [
-            (task, label, chance) if has_label else (task, None, None)
-            for task, label, chance, has_label in zip(*columns, strict=True)
+            (task, label, value) if has_label else (task, None, None)
+            for task, label, value, has_label in zip(*columns, strict=True)
         ]
 
 

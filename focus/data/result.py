@@ -11,7 +11,7 @@ from focus._util.errors import InputError
 class Result(msgspec.Struct, kw_only=True, frozen=True):
     """One sentence's labels. Each field is a key of the consensus file, and None where absent.
 
-    Attributes:
+    Args:
         focus: 0 or 1 for each token. None for a sentence with no vote.
         probability: Each token's probability of focus.
         cost: The Consensus Cost. None below two votes, and from a tagger.

@@ -29,7 +29,7 @@ CAVEAT = (
 )
 _TEST_ITEMS = 30
 _PAPER_VOTES = 11
-_BUDGET_A_SENTENCE = 5
+_VOTES_PER_SENTENCE = 5
 
 log = logging.getLogger(__name__)
 
@@ -42,22 +42,23 @@ def run_demo(folder: Path, *, seed: int = 0) -> Table:
         # Gated spammers and uneven vote counts are meant here, and the report shows them.
         warnings.simplefilter("ignore", FocusWarning)
         log.info("Routing a simulated crowd over %d sentences", len(corpus))
-        marks = collect(corpus, budget=_BUDGET_A_SENTENCE * len(corpus), seed=seed)
+        marks = collect(corpus, budget=_VOTES_PER_SENTENCE * len(corpus), seed=seed)
         log.info("Finding the consensus and comparing it with gold")
         consensus = find_consensus(marks, method=Method.CALIBRATED, seed=seed)
         routed = evaluate(consensus)
-        log.info("Replaying a collection of %d votes a sentence", _PAPER_VOTES)
+        log.info("Replaying a collection of %d votes per sentence", _PAPER_VOTES)
         full = crowd(corpus, votes=_PAPER_VOTES, seed=seed)
         saving = _saving(routed, evaluate(find_consensus(full, seed=seed)))
         replayed = _replayed(full, seed)
         log.info("Grading the answers at each cost cutoff")
-        grading = _stage("grading")(answers, consensus.to_corpus(), seed=seed)
+        labelled = consensus.to_corpus()
+        grading = _stage("grading")(answers, labelled, seed=seed)
         *analyses, sentences = evaluation_sections(routed)
 
     write_answers(answers, folder / "demo-answers.jsonl")
     write(marks, folder / "demo-marks.jsonl")
-    write(consensus.to_corpus(), folder / "demo-consensus.jsonl")
-    about = Section("About", [Caution(CAVEAT), _story(corpus), saving])
+    write(labelled, folder / "demo-consensus.jsonl")
+    about = Section("About", [Caution(CAVEAT), _description(corpus), saving])
     sections = [about, *analyses, *replayed, *grading, sentences]
     write_page(folder / "report.html", "focuscrowd demo", sections, signature=routed.signature)
     return saving
@@ -75,11 +76,11 @@ def _stage(name: str) -> Callable[..., Any]:
     return stage
 
 
-def _story(corpus: Corpus) -> str:
+def _description(corpus: Corpus) -> str:
     return (
         f"{ANNOTATORS} simulated annotators, some of them spammers, marked the focus in "
         f"{len(corpus)} German answers. CrowdWT chose whom to ask about which sentence, with a "
-        f"budget of {_BUDGET_A_SENTENCE} votes a sentence; a random {PILOT_SHARE:.0%} got all "
+        f"budget of {_VOTES_PER_SENTENCE} votes per sentence; a random {PILOT_SHARE:.0%} got all "
         f"{_PAPER_VOTES}. The sections compare their consensus with gold, show what routing saves "
         "at other budgets, and grade the answers with the crowd's focus."
     )

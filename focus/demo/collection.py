@@ -1,15 +1,16 @@
-"""A simulated collection, routed by CrowdWT round by round as `focuscrowd assign` would."""
+"""A simulated collection, routed by CrowdWT batch by batch as `focuscrowd assign` would."""
 
 from msgspec.structs import replace
 
-from focus.crowdwt.routing import Rules, draw_pilot
 from focus.crowdwt.routing.assign import assign
+from focus.crowdwt.routing.plan import draw_pilot
+from focus.crowdwt.routing.rules import Rules
 from focus.crowdwt.simulate import simulate_crowd
 from focus.data.corpus import Corpus
 
 ANNOTATORS = 16
 PILOT_SHARE = 0.1
-_ROUND = 400
+_BATCH = 400
 
 
 def crowd(corpus: Corpus, *, votes: int, seed: int) -> Corpus:
@@ -25,8 +26,8 @@ def collect(corpus: Corpus, *, budget: int, seed: int) -> Corpus:
     sentences = {s.id: replace(s, pilot=s.id in pilot) for s in corpus}
     while budget:
         batch = assign(
-            Corpus(sentences.values()).blind(),
-            min(_ROUND, budget),
+            Corpus(sentences.values()),
+            min(_BATCH, budget),
             rules=Rules(seed=seed),
             annotators=would_say.votes.annotators,
         )
@@ -35,7 +36,7 @@ def collect(corpus: Corpus, *, budget: int, seed: int) -> Corpus:
         budget -= len(batch.asks)
         for ask in batch.asks:
             sentence = sentences[ask.sentence]
-            vote = would_say[corpus.positions[ask.sentence]].marks[ask.annotator]
+            vote = would_say[ask.sentence].marks[ask.annotator]
             sentences[ask.sentence] = replace(
                 sentence, marks=sentence.marks | {ask.annotator: vote}
             )

@@ -24,7 +24,7 @@ class Difference:
     sentences: int
     agreement: float
     second_agreement: float
-    difference: float  # the second less the first
+    difference: float  # the second minus the first
     difference_interval: Interval | None
 
 

@@ -28,24 +28,24 @@ def sum_elsewhere(features: TokenFeatures, name: str, values: Floats) -> Floats:
 class FeaturePrior:
     """A logistic regression on each category's share of focus, one sentence left out at a time."""
 
-    def __init__(self, features: TokenFeatures, teaches: Bools) -> None:
-        self._features, self._teaches = features, teaches
+    def __init__(self, features: TokenFeatures, is_training: Bools) -> None:
+        self._features, self._is_training = features, is_training
         self._sizes = {
-            name: sum_elsewhere(features, name, teaches.astype(float)) + _CATEGORY_STRENGTH
+            name: sum_elsewhere(features, name, is_training.astype(float)) + _CATEGORY_STRENGTH
             for name in features.columns
         }
         self._coefficients: Floats | None = None
 
     def fit_predict(self, focus: Floats, share: float) -> Floats:
         """Per token, the log odds that its features add to those of the overall share."""
-        excess = (focus - share) * self._teaches
+        excess = (focus - share) * self._is_training
         inputs = np.ones((len(self._sizes) + 1, len(focus)))
         for row, (name, size) in enumerate(self._sizes.items()):
             category_share = share + sum_elsewhere(self._features, name, excess) / size
             inputs[row] = logit(np.clip(category_share, 1e-3, 1 - 1e-3)) - logit(share)
         self._coefficients = fit_logistic(
-            inputs if self._teaches.all() else inputs[:, self._teaches],
-            focus[self._teaches],
+            inputs if self._is_training.all() else inputs[:, self._is_training],
+            focus[self._is_training],
             penalty=_PENALTY,
             offset=logit(share),
             start=self._coefficients,

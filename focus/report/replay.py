@@ -36,14 +36,14 @@ def savings(replay: "Replay") -> list[str]:
     """In words: the full collection, and when the first strategy was as good."""
     full, curve = replay.all_votes[Method.VOTE], replay.curves[0]
     lines = [
-        f"The collection has {full.votes_with_tests:.1f} votes a sentence, test items included. "
+        f"The collection has {full.votes_with_tests:.1f} votes per sentence, test items included. "
         f"Their majority has an F1 of {full.f1:.1%}, and calibrated has "
         f"{replay.all_votes[Method.CALIBRATED].f1:.1%}."
     ]
     if curve.enough:
         lines.append(
             f"{curve.strategy} comes within a point of that majority with "
-            f"{curve.enough.votes_with_tests:.1f} votes a sentence, test items included, "
+            f"{curve.enough.votes_with_tests:.1f} votes per sentence, test items included, "
             f"which saves {curve.votes_saved:.0%} of the votes."
         )
     else:
@@ -55,7 +55,7 @@ def quality_table(replay: "Replay") -> Table:
     curves = _shown(replay)
     return Table(
         "replay-quality",
-        f"Token F1 against {replay.scored_against} by budget, in votes a sentence without test "
+        f"Token F1 against {replay.scored_against} by budget, in votes per sentence without test "
         "items. Labels are made by calibrated, in the last column by the majority vote. "
         "In brackets, the votes bought by a strategy that wanted no more.",
         {"Budget": "g"} | {_label(curve): SHARE for curve in curves},

@@ -16,6 +16,6 @@ class Qasca(Policy):
     def scores(self) -> Floats:
         fit = self.seen.confusion_model()
         labels = np.tensordot(fit.posterior.T, fit.matrices, axes=1).cumsum(axis=2)
-        drawn = (self.chance.random((*labels.shape[:2], 1)) > labels[..., :-1]).sum(axis=2)
+        drawn = (self.generator.random((*labels.shape[:2], 1)) > labels[..., :-1]).sum(axis=2)
         after = fit.posterior[..., None] * fit.matrices[:, np.arange(drawn.shape[1]), drawn]
         return after.max(axis=0) / after.sum(axis=0) - fit.posterior.max(axis=0)[:, None]

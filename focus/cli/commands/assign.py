@@ -33,12 +33,14 @@ def assign(
     ] = None,
     annotators: Annotated[
         Path | None,
-        typer.Option(help="A table of who is there now: annotator, and optionally price and cap."),
+        typer.Option(help="A table of who can work now: annotator, and optionally price and cap."),
     ] = None,
     pending: Annotated[
         list[Path] | None, typer.Option(help="An earlier batch that is not all answered yet.")
     ] = None,
-    strategy: Annotated[StrategyName, typer.Option(help="How to choose.")] = StrategyName.CROWDWT,
+    strategy: Annotated[
+        StrategyName, typer.Option(help="The routing strategy.")
+    ] = StrategyName.CROWDWT,
     cap: Annotated[
         int | None, typer.Option(min=0, help="The most assignments for one annotator.")
     ] = None,

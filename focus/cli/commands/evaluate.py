@@ -80,7 +80,7 @@ def say_summary(result: "Evaluation") -> None:
     if result.comparison:
         console.say()
         console.say_table(
-            ("Question form", "Second less first", "95% interval"),
+            ("Question form", "Second minus first", "95% interval"),
             [
                 (
                     row.form,

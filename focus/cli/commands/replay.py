@@ -29,7 +29,7 @@ def replay(
     ] = None,
     votes: Annotated[
         list[float] | None,
-        typer.Option(help="A budget to score at, in votes a sentence. Repeat for several."),
+        typer.Option(help="A budget to score at, in votes per sentence. Repeat for several."),
     ] = None,
     tests: options.Tests = None,
     repeats: Annotated[int, typer.Option(min=1, max=1000, help="How many seeds to run.")] = 3,

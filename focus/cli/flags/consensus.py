@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ConsensusFlags(GateFlags):
-    method: Annotated[Method, typer.Option(help="How votes become labels.")] = Method.VOTE
+    method: Annotated[
+        Method,
+        typer.Option(
+            help="How votes become labels. 'calibrated' weighs each annotator's reliability."
+        ),
+    ] = Method.VOTE
     ties: Annotated[Ties, typer.Option(help="What a tied token becomes.")] = Ties.RANDOM
     ignore_punctuation: Annotated[
         bool,

@@ -17,7 +17,7 @@ class Stopping:
         int | None,
         typer.Option(
             min=1,
-            help="Never with fewer votes.",
+            help="The fewest votes that settle it.",
             show_default=str(Rules.min_votes),
             rich_help_panel=_PANEL,
         ),
@@ -26,7 +26,7 @@ class Stopping:
         int | None,
         typer.Option(
             min=1,
-            help="Always with this many votes.",
+            help="The most votes that it gets.",
             show_default=str(Rules.max_votes),
             rich_help_panel=_PANEL,
         ),

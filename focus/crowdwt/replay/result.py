@@ -37,6 +37,8 @@ class Curve:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Replay:
+    """Quality against votes for each strategy. The fields are the keys of `replay --json`."""
+
     curves: list[Curve]
     all_votes: dict[str, Point]  # by method
     scored_against: Literal["gold", "majority"]
@@ -46,6 +48,7 @@ class Replay:
     signature: str
 
     def curve(self, strategy: str, method: str = Method.CALIBRATED) -> Curve:
+        """One `strategy`'s points, with labels made by the `method` "calibrated" or "vote"."""
         return {(c.strategy, c.method): c for c in self.curves}[strategy, method]
 
     def to_dict(self) -> dict[str, Any]:

@@ -26,6 +26,8 @@ _DEFAULT_GATE = Gate()
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Batch:
+    """The assignments as `asks`, their total `price`, and the `status` of each sentence."""
+
     asks: list[Ask]
     price: float
     status: dict[str, Status]  # by sentence id, before these asks
@@ -59,8 +61,6 @@ def assign(
     caps: Mapping[str, int] | None = None,
 ) -> Batch:
     """The `count` most useful next assignments, or as many as the rules and the budget allow.
-
-    The result has the assignments as `asks`, their total `price`, and each sentence's `status`.
 
     Args:
         corpus: The sentences and their votes so far.

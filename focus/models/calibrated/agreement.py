@@ -29,18 +29,21 @@ def expected_agreement(
     if not voted.any():
         return own
     focus_size = run_sums(labels, votes.token_starts) / votes.sentence_lengths
-    signs = [logit(own), *(np.log(sign + _FLOOR) for sign in (cost_of_votes(votes), focus_size))]
-    inputs = np.vstack([np.ones(len(own)), *(_centred(sign, voted) for sign in signs)])
+    predictors = [
+        logit(own),
+        *(np.log(value + _FLOOR) for value in (cost_of_votes(votes), focus_size)),
+    ]
+    inputs = np.vstack([np.ones(len(own)), *(_centred(value, voted) for value in predictors)])
     log_odds = _USUAL_WEIGHTS @ inputs
-    # The signs only reorder sentences: on average the posterior's estimate stands.
+    # Refit the intercept, so that the mean stays the posterior's own estimate.
     log_odds += fit_logistic(inputs[:1, voted], own[voted], offset=log_odds[voted], penalty=1e-3)
-    teaches = is_test & voted
-    if teaches.any():
-        forms = np.unique(features.form[teaches])[:, None] == features.form
+    is_training = is_test & voted
+    if is_training.any():
+        forms = np.unique(features.form[is_training])[:, None] == features.form
         inputs = np.vstack([inputs, forms / 2])
-        observed = _agreement(labels, gold, votes)[teaches]
+        observed = _agreement(labels, gold, votes)[is_training]
         correction = fit_logistic(
-            inputs[:, teaches], observed, offset=log_odds[teaches], penalty=_PENALTY
+            inputs[:, is_training], observed, offset=log_odds[is_training], penalty=_PENALTY
         )
         log_odds += correction @ inputs
     return sigmoid(log_odds)

@@ -40,7 +40,7 @@ class Calibration:
 
 
 def expert_habits(features: TokenFeatures, focus: Floats, gold: Bools, tested: Bools) -> Floats:
-    """Per token, how much more than the crowd the experts mark its like in other test items."""
+    """Per token, how far the experts exceed the crowd on similar tokens in other test items."""
     surprise, information = (gold - focus) * tested, focus * (1 - focus) * tested
     return np.array(
         [
@@ -82,7 +82,7 @@ def decision_threshold(focus: Floats, votes: Ints, tests: int) -> float:
     """The probability above which a token is labelled focus.
 
     Expected F1 is highest at half of its own maximum. That holds for calibrated probabilities
-    only, so the threshold leaves one half only as far as test items vouch for them, or as tokens
+    only, so the threshold leaves one half only as far as test items confirm them, or as tokens
     have so few `votes` that much of the focus never reaches one half.
     """
     if not len(focus):
@@ -90,7 +90,7 @@ def decision_threshold(focus: Floats, votes: Ints, tests: int) -> float:
     found = np.cumsum(np.sort(focus)[::-1])
     best_f1 = (2 * found / (np.arange(1, len(found) + 1) + found[-1])).max()
     trust = max(tests / (tests + _HALF_TRUSTED_TESTS), float((votes <= _FEW_VOTES).mean()))
-    # A corpus with next to no focus must not be given some for F1's sake.
+    # The floor keeps a corpus with almost no focus from getting some just to raise F1.
     return round(float(0.5 - trust * (1 - max(best_f1, 0.5)) / 2), 3)
 
 
@@ -116,7 +116,7 @@ def _inputs(evidence: Evidence, log_odds: Floats, habits: Floats) -> Floats:
 
 
 def _subsamples(votes: Votes, count: int) -> Iterator[Bools]:
-    """Evenly spaced windows over each sentence's votes, which need no chance and no row order."""
+    """Evenly spaced windows over each sentence's votes, which do not depend on a seed."""
     available = votes.per_sentence[votes.sentence]
     rank = np.arange(len(votes)) - np.searchsorted(votes.sentence, votes.sentence)
     windows = _SUBSAMPLES if 0 < count < votes.per_sentence.max() else 1
@@ -127,6 +127,6 @@ def _subsamples(votes: Votes, count: int) -> Iterator[Bools]:
 
 
 def _design_effect(errors: Floats, votes: Votes) -> float:
-    """How many tokens are worth one independent token, since errors come in whole phrases."""
+    """The design effect: tokens per independent token, since errors come in whole phrases."""
     by_sentence = run_sums(errors, votes.token_starts)
     return max(1.0, float((by_sentence @ by_sentence + 1) / (errors @ errors + 1)))

@@ -1,4 +1,4 @@
-"""Annotators err together: how much, and what that leaves of their votes' evidence."""
+"""The correlation between annotators' errors, which discounts the evidence of their votes."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _MAX_CORRELATION = 0.6
 # measured against them correlate about half as much as they do against experts.
 _HIDDEN_FACTOR = 2.0
 # Independent annotators can explain any pattern of up to three votes.
-_UNTELLING_VOTES = 3
+_UNINFORMATIVE_VOTES = 3
 # On a few sentences, the annotators' rates can explain their shared mistakes away.
 _HALF_TRUSTED_SENTENCES = 30
 
@@ -32,10 +32,10 @@ def visible_correlation(marks: Marks, rates: Rates, focus: Floats) -> float:
 
 
 def full_correlation(visible: float, votes: Votes) -> float:
-    """The correlation against the truth: the usual one, as far as the votes cannot tell."""
+    """The correlation against the truth, shrunk towards the usual one where votes are few."""
     counts = votes.per_sentence[votes.per_sentence > 0]
-    telling = (np.maximum(counts - _UNTELLING_VOTES, 0) ** 2).sum() / max(len(counts), 1)
-    trust = telling / (telling + 1) * len(counts) / (len(counts) + _HALF_TRUSTED_SENTENCES)
+    information = (np.maximum(counts - _UNINFORMATIVE_VOTES, 0) ** 2).sum() / max(len(counts), 1)
+    trust = information / (information + 1) * len(counts) / (len(counts) + _HALF_TRUSTED_SENTENCES)
     measured = min(_HIDDEN_FACTOR * visible, _MAX_CORRELATION)
     return float(trust * measured + (1 - trust) * _USUAL_CORRELATION)
 

@@ -18,7 +18,7 @@ _INDEPENDENT_ITERATIONS = 20
 # The prior learns from labels that it helped to make, so its rounds are few and fixed.
 _ROUNDS = 2
 _ROUND_ITERATIONS = 5
-_SETTLED = 0.003
+_TOLERANCE = 0.003
 # Milder than the final discount, under which the rates of rare classes erode with each iteration.
 _FITTING_FACTOR = 1.5
 # A token with one vote counts for this much against one with several, in how far rates are usual.
@@ -40,20 +40,20 @@ class Crowd:
 class Reference:
     """What annotators are judged against: gold on test items, and elsewhere the posterior.
 
-    Every vote is judged. Where only doubtful sentences got more votes, leaving out the others
+    Every vote is judged. Where only lone_weightful sentences got more votes, leaving out the others
     would make all marks look like false alarms. But a lone vote makes its own label, so as far as
     the corpus has nothing else, it is taken to be right as often as votes usually are.
     """
 
     def __init__(self, votes: Votes, gold: Bools, tested: Bools) -> None:
-        self.teaches = (votes.per_token > 0) | tested
+        self.is_training = (votes.per_token > 0) | tested
         lone = (votes.per_token == 1) & ~tested
         marked = focus_share(votes.focus_counts[lone].astype(float))
         missed = min((1 - USUAL_HIT_RATE) * marked / (1 - marked), 0.5)
-        doubt = _LONE_WEIGHT * lone.sum()
-        doubt /= max(doubt + (self.teaches & ~lone).sum(), _LONE_WEIGHT)
+        lone_weight = _LONE_WEIGHT * lone.sum()
+        lone_weight /= max(lone_weight + (self.is_training & ~lone).sum(), _LONE_WEIGHT)
         self._fixed = np.where(tested, gold, np.where(votes.focus_counts, USUAL_HIT_RATE, missed))
-        self._weight = np.where(tested, 1, lone * doubt)
+        self._weight = np.where(tested, 1, lone * lone_weight)
 
     def __call__(self, focus: Floats) -> Floats:
         return np.asarray(focus + self._weight * (self._fixed - focus))
@@ -70,24 +70,26 @@ def fit_crowd(
     focus = reference(votes.focus_counts / np.maximum(votes.per_token, 1))
     rates = Rates.from_tally(marks.tally(focus), votes)
     crowd = Crowd(rates, 0.5, 0.0, np.zeros(len(focus)))
-    crowd, focus = _settle(crowd, focus, marks, reference, _INDEPENDENT_ITERATIONS)
-    regression = FeaturePrior(features, reference.teaches)
+    crowd, focus = _iterate(crowd, focus, marks, reference, _INDEPENDENT_ITERATIONS)
+    regression = FeaturePrior(features, reference.is_training)
     for round_number in range(_ROUNDS):
         if prior is None or round_number:
             prior = regression.fit_predict(focus, crowd.share)
         correlation = _FITTING_FACTOR * visible_correlation(marks, crowd.rates, focus)
         crowd = replace(crowd, prior=prior, correlation=correlation)
-        crowd, focus = _settle(crowd, focus, marks, reference, _ROUND_ITERATIONS)
+        crowd, focus = _iterate(crowd, focus, marks, reference, _ROUND_ITERATIONS)
     return replace(crowd, rates=Rates.from_tally(marks.tally(focus), votes)), focus
 
 
-def _settle(
+def _iterate(
     crowd: Crowd, focus: Floats, marks: Marks, reference: Reference, iterations: int
 ) -> tuple[Crowd, Floats]:
     for _ in range(iterations):
         rates = Rates.from_tally(marks.tally(focus), marks.votes)
-        crowd = replace(crowd, rates=rates, share=focus_share(focus[reference.teaches]))
+        crowd = replace(crowd, rates=rates, share=focus_share(focus[reference.is_training]))
         previous, focus = focus, reference(crowd.evidence(marks).focus)
-        if np.abs(focus - previous) @ reference.teaches <= _SETTLED * (focus @ reference.teaches):
+        if np.abs(focus - previous) @ reference.is_training <= _TOLERANCE * (
+            focus @ reference.is_training
+        ):
             break
     return crowd, focus

@@ -36,7 +36,7 @@ class Marks:
         return np.diff(self._matrix.indptr)
 
     def tally(self, focus: Floats) -> Floats:
-        """Expected tokens, given each one's chance of focus, by [class, mark, vote]."""
+        """Expected tokens, given each one's probability of focus, by [class, mark, vote]."""
         hits = self._matrix @ focus
         misses = run_sums(focus, self.votes.token_starts)[self.votes.sentence] - hits
         unmarked = self.votes.vote_lengths - self.sizes
@@ -59,6 +59,7 @@ class Rates:
 
     @classmethod
     def from_tally(cls, tally: Floats, votes: Votes) -> "Rates":
+        """From the `tally` of expected tokens by [class, mark, vote], for these `votes`."""
         counts = sum_by(votes.annotator, tally, len(votes.annotators))
         mark_share = (votes.marked.sum() + _USUAL_MARK_SHARE) / (len(votes.marked) + 1)
         usual = np.array([_USUAL_FALSE_SHARE * mark_share, USUAL_HIT_RATE])
@@ -67,7 +68,7 @@ class Rates:
         return cls(votes.annotators, counts, crowd)
 
     def of(self, annotators: tuple[str, ...]) -> "Rates":
-        """The rates in the order of these names. Whoever is new gets the crowd's."""
+        """The rates in the order of the names in `annotators`. Newcomers get the crowd's."""
         if annotators == self.annotators:
             return self
         position = {name: index for index, name in enumerate(self.annotators)}
@@ -89,7 +90,7 @@ class Rates:
         return self.matrices[0, 1, :]
 
     def without(self, tally: Floats, annotator: Ints) -> Floats:
-        """Per vote, its annotator's matrix as it would be had that vote not been judged."""
+        """Per vote, the matrix of its `annotator` with that vote's `tally` left out."""
         others = np.maximum(self.counts[..., annotator] - tally, 0)
         return _blend(others, self.crowd[..., None], _ANNOTATOR_STRENGTH)
 

@@ -19,9 +19,9 @@ _MAX_STEPS = 50
 class RegressionPrior:
     """Multinomial logistic regression in folds. The first call picks the penalty, out of fold."""
 
-    def __init__(self, features: Floats, teaches: Bools, fold: Ints) -> None:
+    def __init__(self, features: Floats, is_training: Bools, fold: Ints) -> None:
         self._inputs = np.column_stack([np.ones(len(features)), _standardised(features)])
-        self._teaches, self._fold = teaches, fold
+        self._is_training, self._fold = is_training, fold
         self._penalty: float | None = None
         self._coefficients: dict[int, Floats] = {}
 
@@ -31,7 +31,7 @@ class RegressionPrior:
         best_fit, best = -np.inf, np.zeros_like(posterior)
         for penalty in _PENALTIES:
             log_prior = self._out_of_fold(posterior, penalty)
-            fit = (posterior * log_prior)[:, self._teaches].sum()
+            fit = (posterior * log_prior)[:, self._is_training].sum()
             if fit <= best_fit:
                 break
             best_fit, best, self._penalty = fit, log_prior, penalty
@@ -41,7 +41,7 @@ class RegressionPrior:
         log_prior = np.empty_like(posterior)
         for fold in range(FOLDS):
             held_out = self._fold == fold
-            training = self._teaches & ~held_out
+            training = self._is_training & ~held_out
             start = self._coefficients.get(fold)
             fitted = _fit_softmax(self._inputs[training], posterior.T[training], penalty, start)
             log_prior[:, held_out] = log_softmax(self._inputs[held_out] @ fitted, axis=1).T
@@ -49,12 +49,12 @@ class RegressionPrior:
         return log_prior
 
 
-def token_prior(features: TokenFeatures, teaches: Bools) -> Prior:
+def token_prior(features: TokenFeatures, is_training: Bools) -> Prior:
     """The prior that `calibrated` uses, at full weight as the paper has it."""
-    regression = FeaturePrior(features, teaches)
+    regression = FeaturePrior(features, is_training)
 
     def log_prior(posterior: Floats) -> Floats:
-        share = focus_share(posterior[1][teaches])
+        share = focus_share(posterior[1][is_training])
         log_odds = logit(share) + regression.fit_predict(posterior[1], share)
         return np.asarray(log_expit([-log_odds, log_odds]))
 

@@ -22,3 +22,9 @@ def test_a_model_never_replaces_a_spreadsheet(cli, tmp_path, command):
     outcome = cli(command, "train", tmp_path / "answers.csv", "--out", grades, fails=True)
     assert "`train` writes a model" in outcome.err
     assert grades.read_text() == "earlier"
+
+
+def test_help_shows_no_value_for_a_switch(cli):
+    for command in ([], ["consensus"], ["assess", "grade"]):
+        shown = cli(*command, "--help").out
+        assert "--help" in shown and "<bool>" not in shown

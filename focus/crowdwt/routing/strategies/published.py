@@ -55,20 +55,20 @@ class PublishedStrategy(ModelledStrategy):
 
     def _predict_difficulty(self, corpus: Corpus, model: DifficultyModel) -> Floats:
         """Per sentence, from the pilot and the test items. Zero while no votes could differ."""
-        teaches = (corpus.is_test | [sentence.pilot for sentence in corpus]) & (self.votes > 1)
-        if teaches.sum() < _SMALLEST_PILOT:
-            teaches = self.votes > 1
-        if not teaches.any():
+        is_training = (corpus.is_test | [sentence.pilot for sentence in corpus]) & (self.votes > 1)
+        if is_training.sum() < _SMALLEST_PILOT:
+            is_training = self.votes > 1
+        if not is_training.any():
             return np.zeros(len(corpus))
         votes = corpus.votes
         labels = self.model.probability_ > self.model.threshold_
         dissent = np.where(labels, votes.per_token - votes.focus_counts, votes.focus_counts)
         dissent = run_sums(dissent, corpus.token_starts) / self.lengths
-        difficulty = empirical_difficulty(dissent[teaches], self.votes[teaches])
+        difficulty = empirical_difficulty(dissent[is_training], self.votes[is_training])
         # In the order of ids, so that the order of rows cannot steer the optimiser.
-        order = np.argsort([corpus[index].id for index in np.flatnonzero(teaches).tolist()])
+        order = np.argsort([corpus[index].id for index in np.flatnonzero(is_training).tolist()])
         rows = _sentence_features(corpus, self.model.features_.given)
-        return model.fit(rows[teaches][order], difficulty[order]).predict(rows).round(6)
+        return model.fit(rows[is_training][order], difficulty[order]).predict(rows).round(6)
 
 
 def _sentence_features(corpus: Corpus, given: Bools) -> Floats:

@@ -1,0 +1,31 @@
+"""Floors on the public sets, a little below the benchmarks and above what a broken model gets."""
+
+import pytest
+
+import focus
+
+pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
+
+
+@pytest.fixture
+def marks(public_data):
+    return lambda name: focus.read(public_data / "marks" / f"{name}.jsonl.gz")
+
+
+@pytest.mark.parametrize(
+    ("name", "tests", "vote", "floor"),
+    [("cast", 0, 0.729, 0.733), ("ner", 0, 0.822, 0.925), ("ner", 100, 0.821, 0.94)],
+)
+def test_calibrated_beats_the_vote(marks, name, tests, vote, floor):
+    corpus = marks(name).with_tests(tests)
+    assert focus.evaluate(corpus).f1 == pytest.approx(vote, abs=0.002)
+    assert focus.evaluate(focus.find_consensus(corpus, method="calibrated")).f1 > floor
+
+
+def test_routing_beats_random_asks_under_the_same_model(marks):
+    replay = focus.replay_strategies(
+        marks("cast"), strategies=["crowdwt"], budgets=[2], tests=100, repeats=2
+    )
+    routed, random = (replay.curve(name).points[0] for name in ("crowdwt", "random"))
+    assert routed.votes == random.votes == 2
+    assert routed.f1 > max(0.66, random.f1 + 0.03)
