@@ -12,7 +12,7 @@ from focus._util.errors import InputError, counted, quoted
 from focus._util.limits import MAX_TOKENS
 from focus.data.result import RESULT_KEYS, Result, result_value
 from focus.text.questions import question_form
-from focus.text.tokens import Span, locate_tokens
+from focus.text.tokens import Extent, locate_tokens
 
 NOT_ANSWERED: Final = "not_answered"
 Marks = list[int] | Literal["not_answered"]
@@ -128,7 +128,7 @@ class Sentence(msgspec.Struct, kw_only=True, frozen=True, repr_omit_defaults=Tru
         extra = {k: value for k, value in self.extra.items() if k in keys or k not in RESULT_KEYS}
         return unchecked_copy(self, extra=extra | {key: getattr(result, key) for key in keys})
 
-    def surface(self) -> tuple[str, list[Span]]:
+    def surface(self) -> tuple[str, list[Extent]]:
         """The text and each token's offsets in it. Without a text, spaces join the tokens."""
         return locate_tokens(self.tokens, self.text)
 

@@ -11,13 +11,13 @@ from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED
 from focus.text.alignment import spans_to_marks
 from focus.text.brackets import parse_brackets
-from focus.text.tokens import Span
+from focus.text.tokens import Extent
 
 
 def read_bundled() -> tuple[list[Answer], Corpus]:
     """The graded answers, and their sentences (targets included) with gold focus."""
     answers = []
-    focus: dict[str, list[Span]] = {}
+    focus: dict[str, list[Extent]] = {}
     for file in sorted(files("focus.demo").joinpath("corpus").iterdir(), key=str):
         text = tomllib.loads(file.read_text(encoding="utf-8"))
         topic = file.name.removesuffix(".toml").partition("-")[2]

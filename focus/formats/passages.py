@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from focus._util.errors import InputError, counted, quoted
 from focus._util.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
 from focus.text.alignment import letters, marks_to_spans, spans_to_marks
-from focus.text.tokens import Span, composed, locate_tokens, token_spans
+from focus.text.tokens import Extent, composed, locate_tokens, token_spans
 
 # How many units of a file's offsets one character takes up.
 Unit = Callable[[str], int]
@@ -35,7 +35,7 @@ def _positions(text: str, unit: Unit) -> list[int]:
     return list(accumulate(map(unit, text), initial=0))
 
 
-def in_code_points(span: Span, text: str, unit: Unit) -> Span | None:
+def in_code_points(span: Extent, text: str, unit: Unit) -> Extent | None:
     """A span that was counted in other units, or None if it ends past the text."""
     positions = _positions(text, unit)
     if not 0 <= span[0] <= span[1] <= positions[-1]:
@@ -43,7 +43,7 @@ def in_code_points(span: Span, text: str, unit: Unit) -> Span | None:
     return bisect_right(positions, span[0]) - 1, bisect_right(positions, span[1]) - 1
 
 
-def moved(span: Span, source: str, target: str) -> Span:
+def moved(span: Extent, source: str, target: str) -> Extent:
     """A span of one text as a span of another that has the same spelling."""
     counts, theirs = _positions(source, _letter_units), _positions(target, _letter_units)
     start, end = (bisect_right(theirs, counts[edge]) - 1 for edge in span)
@@ -56,7 +56,7 @@ def spelling(text: str) -> str:
     return letters([composed(text)])
 
 
-def holds(text: str, span: Span | None, stored: str) -> bool:
+def holds(text: str, span: Extent | None, stored: str) -> bool:
     """Whether the span covers the text that was stored with it."""
     if span is None or not 0 <= span[0] <= span[1] <= len(text):
         return False
@@ -64,7 +64,7 @@ def holds(text: str, span: Span | None, stored: str) -> bool:
     return covered == stored or spelling(covered) == spelling(stored)
 
 
-def check_span(span: Span, text: str) -> Span:
+def check_span(span: Extent, text: str) -> Extent:
     if not 0 <= span[0] <= span[1] <= len(text):
         raise InputError(
             f"the span from {span[0]} to {span[1]} does not lie within the text, "
@@ -98,14 +98,14 @@ class Passage:
     def spells(self, source: str) -> bool:
         return source == self.text or spelling(source) == spelling(self.text)
 
-    def marks(self, spans: Iterable[Span], source: str) -> list[int]:
+    def marks(self, spans: Iterable[Extent], source: str) -> list[int]:
         """The marks for spans of `source`."""
         if source != self.text:
             self._check(source)
             spans = (moved(span, source, self.text) for span in spans)
         return spans_to_marks(set(spans), self.offsets)
 
-    def spans(self, marks: Sequence[int], source: str) -> list[Span]:
+    def spans(self, marks: Sequence[int], source: str) -> list[Extent]:
         """The spans of `source` for these marks."""
         spans = marks_to_spans(marks, self.offsets)
         if source == self.text:
@@ -123,7 +123,7 @@ class Passage:
         used = bytearray(len(packed))
         spans = []
         ambiguous = 0
-        known: dict[str, list[Span]] = {}
+        known: dict[str, list[Extent]] = {}
         # Long ones first, so that "die" does not take the start of "die Katze".
         for highlight in sorted(filter(str.strip, highlights), key=len, reverse=True):
             if highlight not in known:
@@ -144,7 +144,7 @@ class Passage:
             raise InputError(f"the text {quoted(source)} is not the sentence {quoted(self.text)}")
 
 
-def _matches(wanted: str, packed: str, edges: list[int]) -> list[Span]:
+def _matches(wanted: str, packed: str, edges: list[int]) -> list[Extent]:
     matches = []
     start = packed.find(wanted)
     while start >= 0:

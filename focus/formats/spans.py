@@ -6,7 +6,7 @@ import msgspec
 
 from focus._util.errors import InputError
 from focus.formats.passages import composed_units, holds, in_code_points, utf16_units
-from focus.text.tokens import Span
+from focus.text.tokens import Extent
 
 UNFIT = "read by offsets that do not fit the stored text"
 
@@ -20,7 +20,7 @@ class Value(msgspec.Struct, gc=False):
     choices: tuple[str | int, ...] = ()
 
 
-def located_span(value: Value, text: str) -> tuple[Span, str | None]:
+def located_span(value: Value, text: str) -> tuple[Extent, str | None]:
     """The span in code points, and a remark if its stored text shows that it was not."""
     if not (isinstance(value.start, int) and isinstance(value.end, int)):
         raise InputError("only spans on plain Text are read, not on HyperText or Paragraphs")

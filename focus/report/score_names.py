@@ -39,7 +39,9 @@ def interval_cautions(result: "Evaluation") -> list[str]:
 def headline_scores(result: "Evaluation") -> list[tuple[str, str, str]]:
     """Each one's title and value, with its interval or the reason why it is undefined."""
     rows = []
-    against_gold = ("agreement", "f1", "kappa") if result._scored.corpus.has_gold.any() else ()
+    against_gold = (
+        ("agreement", "f1", "kappa") if result.sentences.consensus.corpus.has_gold.any() else ()
+    )
     for name in (*against_gold, "alpha", "mean_cost"):
         title, number_format, _ = SCORE_NAMES[name]
         if name in result.undefined:

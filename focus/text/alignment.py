@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
 
-from focus.text.tokens import Span
+from focus.text.tokens import Extent
 
 # What word processors and treebanks make of typed quotes, hyphens and dots.
 _AS_TYPED = str.maketrans(
@@ -15,7 +15,7 @@ _AS_TYPED = str.maketrans(
 )
 
 
-def spans_to_marks(spans: Iterable[Span], tokens: Sequence[Span]) -> list[int]:
+def spans_to_marks(spans: Iterable[Extent], tokens: Sequence[Extent]) -> list[int]:
     """Mark the tokens that a span covers by half or more.
 
     A span that would mark nothing marks the token that it overlaps most.
@@ -42,7 +42,7 @@ def spans_to_marks(spans: Iterable[Span], tokens: Sequence[Span]) -> list[int]:
     return [int(depth > 0) for depth in accumulate(changes[:-1])]
 
 
-def marked_runs(marks: Sequence[int]) -> list[Span]:
+def marked_runs(marks: Sequence[int]) -> list[Extent]:
     """The first and one past the last index of each run of marked tokens."""
     runs = []
     position = 0
@@ -54,7 +54,7 @@ def marked_runs(marks: Sequence[int]) -> list[Span]:
     return runs
 
 
-def marks_to_spans(marks: Sequence[int], tokens: Sequence[Span]) -> list[Span]:
+def marks_to_spans(marks: Sequence[int], tokens: Sequence[Extent]) -> list[Extent]:
     """One span of characters for each run of marked tokens."""
     return [(tokens[first][0], tokens[stop - 1][1]) for first, stop in marked_runs(marks)]
 
@@ -80,7 +80,7 @@ def move_marks(
     return spans_to_marks(marks_to_spans(marks, _packed(source)), _packed(target))
 
 
-def _packed(tokens: Sequence[str]) -> list[Span]:
+def _packed(tokens: Sequence[str]) -> list[Extent]:
     spans = []
     position = 0
     for token in tokens:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from focus._util.arrays import Bools, Ints
 from focus.text.lemmas import stop_words
 from focus.text.pipelines import blank_pipeline, load_pipeline
-from focus.text.tokens import Span, is_punctuation
+from focus.text.tokens import Extent, is_punctuation
 from focus.text.words import Word, letter_runs, word
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Text:
     tokens: list[str]
     words: list[Word]
     positions: list[int]  # each word's place among the tokens
-    spans: list[Span]
+    spans: list[Extent]
     forms: list[str]
     lemmas: list[str]
     is_stop_word: Bools

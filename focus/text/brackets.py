@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterable
 
 from focus._util.errors import InputError, quoted
-from focus.text.tokens import Span
+from focus.text.tokens import Extent
 
 # The lookbehind keeps a long run of backslashes from being scanned once for each of them.
 _BRACKET = re.compile(r"(?<!\\)(\\*)([\[\]])")
 _SUBSCRIPT = re.compile(r"(\\*)_?(?:F|FOC|Foc)\b")
 
 
-def parse_brackets(marked: str) -> tuple[str, list[Span]]:
+def parse_brackets(marked: str) -> tuple[str, list[Extent]]:
     """The text without its brackets, and the spans that they enclosed.
 
     >>> parse_brackets("Sie wohnt [in Köln].")
@@ -42,7 +42,7 @@ def parse_brackets(marked: str) -> tuple[str, list[Span]]:
     return "".join(pieces) + marked[position:], list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def with_brackets(text: str, spans: Iterable[Span]) -> str:
+def with_brackets(text: str, spans: Iterable[Extent]) -> str:
     """The inverse of `parse_brackets`, for spans in order that do not overlap.
 
     >>> with_brackets("Sie wohnt in Köln.", [(10, 17)])

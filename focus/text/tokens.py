@@ -8,7 +8,8 @@ from focus._util.errors import InputError
 from focus._util.limits import MAX_SENTENCE_CHARACTERS
 from focus.text.pipelines import blank_pipeline
 
-Span = tuple[int, int]
+# A start and an end, in characters or in tokens. The end is excluded.
+Extent = tuple[int, int]
 
 
 def composed(text: str) -> str:
@@ -16,7 +17,7 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def token_spans(text: str, language: str | None = None) -> list[Span]:
+def token_spans(text: str, language: str | None = None) -> list[Extent]:
     """Where each token starts and stops. White space is never a token."""
     if len(text) > MAX_SENTENCE_CHARACTERS:
         raise InputError(
@@ -30,10 +31,10 @@ def tokenize(text: str, language: str | None = None) -> list[str]:
     return [text[start:end] for start, end in token_spans(text, language)]
 
 
-def locate_tokens(tokens: Sequence[str], text: str | None) -> tuple[str, list[Span]]:
+def locate_tokens(tokens: Sequence[str], text: str | None) -> tuple[str, list[Extent]]:
     """A text and the tokens' offsets: `text` if it holds them all, else the tokens, spaced."""
     text = text or " ".join(tokens)
-    spans: list[Span] = []
+    spans: list[Extent] = []
     position = 0
     for token in tokens:
         start = text.find(token, position)

@@ -24,7 +24,7 @@ from focus.formats.passages import (
 from focus.formats.records.json_lines import decode, numbered_lines
 from focus.formats.source import Source
 from focus.formats.standoff.documents import Document, Mention, collect_documents, lines_of
-from focus.text.tokens import Span, composed
+from focus.text.tokens import Extent, composed
 
 # What brat's files cannot hold of the sentences that we wrote, such as their tokens.
 INDEX = "focuscrowd.json"
@@ -151,7 +151,9 @@ def _mention(line: str, text: str, collector: Collector) -> Mention:
     return Mention(composed(label), _fitted(spans, stored, text, collector))
 
 
-def _fitted(spans: list[Span], stored: str | None, text: str, collector: Collector) -> list[Span]:
+def _fitted(
+    spans: list[Extent], stored: str | None, text: str, collector: Collector
+) -> list[Extent]:
     """The spans in code points. Their stored text shows if the .txt was saved again since."""
     if not stored or _cover(spans, stored, text):
         return [check_span(span, text) for span in spans]
@@ -166,7 +168,7 @@ def _fitted(spans: list[Span], stored: str | None, text: str, collector: Collect
     )
 
 
-def _cover(spans: list[Span], stored: str, text: str) -> bool:
+def _cover(spans: list[Extent], stored: str, text: str) -> bool:
     if any(not 0 <= start <= end <= len(text) for start, end in spans):
         return False
     if sum(end - start for start, end in spans) > 100 * len(stored):

@@ -22,7 +22,7 @@ from focus.formats.sheets.tables import column_key
 from focus.formats.source import Source
 from focus.formats.values import question_id
 from focus.text.questions import question_form
-from focus.text.tokens import Span
+from focus.text.tokens import Extent
 
 _NUMBERED = r"[ ]?\d{0,6}[ ]?:\s*"
 QUESTION = re.compile(rf"(?:Q|F|Question|Frage){_NUMBERED}", re.IGNORECASE)
@@ -38,7 +38,7 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 @dataclass(slots=True)
 class Mention:
     label: str
-    spans: list[Span]
+    spans: list[Extent]
     attributes: dict[str, str] = field(default_factory=dict)
 
 
@@ -48,7 +48,7 @@ class Unit:
 
     start: int
     end: int
-    tokens: list[Span] | None = None
+    tokens: list[Extent] | None = None
     id: str | None = None
     mentions: list[Mention] = field(default_factory=list)
 

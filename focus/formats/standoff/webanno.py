@@ -21,7 +21,7 @@ from focus.formats.standoff.documents import (
     collect_documents,
     is_scheme_label,
 )
-from focus.text.tokens import Span, composed, locate_tokens
+from focus.text.tokens import Extent, composed, locate_tokens
 
 SIGNATURE = "#FORMAT=WebAnno TSV 3"
 _ROW = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t")
@@ -48,9 +48,9 @@ class _Rows:
 
     lines: list[str] = field(default_factory=list)
     id: str | None = None
-    tokens: list[tuple[Span, list[str]]] = field(default_factory=list)
+    tokens: list[tuple[Extent, list[str]]] = field(default_factory=list)
     # Rows for a part of a token, each with that token's index.
-    parts: list[tuple[int, Span, list[str]]] = field(default_factory=list)
+    parts: list[tuple[int, Extent, list[str]]] = field(default_factory=list)
 
 
 def is_webanno(source: Source) -> bool:
@@ -159,8 +159,8 @@ def _add_row(rows: _Rows, line: str, layers: Sequence[_Layer]) -> None:
 
 
 def _part(
-    rows: _Rows, part: tuple[int, Span, list[str]], tokens: list[str], offsets: list[Span]
-) -> Span:
+    rows: _Rows, part: tuple[int, Extent, list[str]], tokens: list[str], offsets: list[Extent]
+) -> Extent:
     """The file's offsets count UTF-16 units through the whole document."""
     index, (start, end), _ = part
     base = rows.tokens[index][0][0]
@@ -169,7 +169,7 @@ def _part(
 
 
 def _mentions(
-    layer: _Layer, rows: Sequence[tuple[Span, list[str]]], options: ReadOptions
+    layer: _Layer, rows: Sequence[tuple[Extent, list[str]]], options: ReadOptions
 ) -> list[Mention]:
     """The rows of one span share a number in brackets, and are joined again here."""
     is_named = layer.name.casefold() in map(str.casefold, options.labels)
@@ -193,7 +193,7 @@ def _mentions(
     return list(mentions.values())
 
 
-def _mention(layer: _Layer, values: Sequence[str], span: Span, is_named: bool) -> Mention:
+def _mention(layer: _Layer, values: Sequence[str], span: Extent, is_named: bool) -> Mention:
     """The label is the layer's name if that says what the span is, and else its value."""
     plain = (_NUMBERED.sub("", value) for value in values)
     attributes = {
