@@ -4,6 +4,7 @@ Run `python -m benchmarks.campaign`. It takes a quarter of an hour, and needs th
 """
 
 import argparse
+import json
 import logging
 import os
 import subprocess
@@ -15,23 +16,23 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from focus import Corpus, simulate_crowd
+from focus import Corpus, simulate_crowd, write
 from focus.demo.bundled import read_bundled
-from plugin.campaign.folder import SETTINGS, Campaign, create_campaign
-from plugin.campaign.people import invite
 from plugin.campaign.runner import run_campaign
 from plugin.client import TOKEN_VARIABLE
 from plugin.scripted import Reader, ScriptedAnnotator
 from plugin.server.launcher import PrivateServer, free_port
 
 VOTED, UNVOTED, VOTES, PAST_ANNOTATORS, TESTS = 5637, 3000, 11, 460, 100
-IDLE, WORKING, SECONDS_A_TASK = 300, 20, 5
+IDLE, WORKING, SECONDS_PER_TASK = 300, 20, 5
 EXPIRE_SECONDS = 30
 WATCH_SECONDS = 30
+CAMPAIGN = (sys.executable, "-m", "focus", "campaign")
 
 
 def large_corpus(bundled: Corpus) -> Corpus:
@@ -44,9 +45,15 @@ def large_corpus(bundled: Corpus) -> Corpus:
     return Corpus([*voted.with_tests(TESTS), *copies[VOTED:]])
 
 
+def campaign(*arguments: object) -> Any:
+    """What a `campaign` command prints with --json."""
+    command = [*CAMPAIGN, *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
 def links(folder: Path, prefix: str, count: int) -> list[str]:
-    with Campaign(folder) as campaign:
-        return [one.link for one in invite(campaign, [f"{prefix}{n}" for n in range(count)])]
+    invited = campaign("invite", folder, *(f"{prefix}{n}" for n in range(count)))
+    return [one["link"] for one in invited["invitations"]]
 
 
 def arrive(link: str) -> ScriptedAnnotator:
@@ -59,8 +66,7 @@ def arrive(link: str) -> ScriptedAnnotator:
 @contextmanager
 def dispatcher(folder: Path) -> Iterator[None]:
     """`campaign run` in a process of its own, which ends by `kill -9`."""
-    command = [sys.executable, "-m", "focus", "campaign", "run", str(folder)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*CAMPAIGN, "run", folder], stderr=subprocess.DEVNULL) as process:
         try:
             yield
         finally:
@@ -68,11 +74,16 @@ def dispatcher(folder: Path) -> Iterator[None]:
 
 
 def idle_cost(folder: Path) -> tuple[float, float]:
-    """The dispatcher's requests a second and share of a core, while nobody does anything."""
-    requests: list[object] = []
+    """The dispatcher's requests per second and share of a core, while nobody does anything."""
+    requests: list[logging.LogRecord] = []
+
+    def count(record: logging.LogRecord) -> bool:
+        requests.append(record)
+        return False
+
     log, stop, ready = logging.getLogger("httpx"), threading.Event(), threading.Event()
     log.setLevel(logging.INFO)
-    log.addFilter(requests.append)
+    log.addFilter(count)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(run_campaign, folder, stop=stop, when_ready=ready.set)
         while not ready.wait(1):
@@ -82,7 +93,7 @@ def idle_cost(folder: Path) -> tuple[float, float]:
         time.sleep(WATCH_SECONDS)
         cost = len(requests) - before, time.process_time() - cpu
         stop.set()
-    log.removeFilter(requests.append)
+    log.removeFilter(count)
     return cost[0] / WATCH_SECONDS, cost[1] / WATCH_SECONDS
 
 
@@ -94,11 +105,11 @@ def work(
     annotator = arrive(link)
     task, start = annotator.queued_task(), time.monotonic()
     waits, empty = [], 0
-    for beat in range(1, int(seconds / SECONDS_A_TASK) + 1):
-        time.sleep(max(start + beat * SECONDS_A_TASK - time.monotonic(), 0))
+    for beat in range(1, int(seconds / SECONDS_PER_TASK) + 1):
+        time.sleep(max(start + beat * SECONDS_PER_TASK - time.monotonic(), 0))
         clicked = time.monotonic()
         if task:
-            annotator.submit(task, read(task).marks[name], SECONDS_A_TASK)
+            annotator.submit(task, read(task).marks[name], SECONDS_PER_TASK)
         task = annotator.queued_task()
         empty += task is None
         waits.append(time.monotonic() - clicked)
@@ -112,15 +123,14 @@ def under_load(folder: Path, bundled: Corpus, seconds: float) -> None:
     started = time.monotonic()
     with ThreadPoolExecutor(WORKING) as pool:
         jobs = [
-            pool.submit(work, link, n * SECONDS_A_TASK / WORKING, seconds, read, names[n])
+            pool.submit(work, link, n * SECONDS_PER_TASK / WORKING, seconds, read, names[n])
             for n, link in enumerate(links(folder, "working", WORKING))
         ]
     waits = np.concatenate([job.result()[0] for job in jobs])
     empty = sum(job.result()[1] for job in jobs)
     took = time.monotonic() - started
     time.sleep(5)
-    with Campaign(folder) as campaign:
-        recorded = campaign.ledger.spent()
+    recorded = campaign("status", folder)["spent"]
     print(
         f"load: {len(waits):,} turns in {took:.0f} s, {empty} with an empty queue, "
         f"{recorded:,.0f} votes in the ledger; from Submit to the next task "
@@ -139,10 +149,11 @@ def while_idle(folder: Path) -> None:
 def measure(folder: Path, server: PrivateServer, seconds: float, *, idle: bool) -> None:
     bundled = read_bundled()[1]
     corpus = large_corpus(bundled)
-    create_campaign(folder, corpus, join=server.url, port=free_port())
-    settings = (folder / SETTINGS).read_text()
+    write(corpus, sentences := folder.with_name("sentences.jsonl"))
+    campaign("init", folder, sentences, "--join", server.url, "--port", free_port())
+    settings = (folder / "campaign.toml").read_text()
     quick = settings.replace("expire_minutes = 10", f"expire_minutes = {EXPIRE_SECONDS / 60}")
-    (folder / SETTINGS).write_text(quick)
+    (folder / "campaign.toml").write_text(quick)
     print(f"ledger: {len(corpus):,} sentences, {len(corpus.votes):,} votes")
 
     if idle:

@@ -1,12 +1,10 @@
 """The connection to a Label Studio server. Whatever goes wrong becomes one line with its cause."""
 
-import json
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from itertools import count
-from typing import Any, Self
+from collections.abc import Generator, Iterator, Mapping
+from functools import cached_property
+from typing import Any
 
 import httpx
 
@@ -32,97 +30,104 @@ class Unavailable(ServerError):
     """The server is down, slow or overloaded. The request may have taken effect even so."""
 
 
-class Server:
-    """A Label Studio server, as the owner of a token sees it. No request is ever repeated."""
+class _TokenAuth(httpx.Auth):
+    """The SDK renews tokens only for its own requests, so both it and our routes use this."""
 
-    def __init__(self, url: str, token: str, *, timeout: float) -> None:
-        self.url = _base_url(url)
-        self._token = _bare_token(token)
-        self._timeout = timeout
-        from label_studio_sdk import LabelStudio  # takes seconds
+    def __init__(self, url: str, token: str) -> None:
+        self._renewal_url, self._token = f"{url}/api/token/refresh/", token
+        self._is_personal = token.count(".") == 2  # a JWT, which is exchanged for access tokens
+        self._header = "" if self._is_personal else f"Token {token}"
 
-        # A redirect would turn a POST into a GET, which then succeeds without doing anything.
-        self._http = httpx.Client(
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        if self._header:
+            request.headers["Authorization"] = self._header
+            if (yield request).status_code != 401 or not self._is_personal:
+                return
+        body = {"refresh": self._token}
+        reply = yield httpx.Request(
+            "POST", self._renewal_url, json=body, extensions=request.extensions
+        )
+        reply.read()
+        if isinstance(tokens := _body(reply), dict) and "access" in tokens:
+            request.headers["Authorization"] = self._header = f"Bearer {tokens['access']}"
+            yield request
+        elif reply.is_success:
+            raise ServerError(f"{self._renewal_url} gave no access token; check the address")
+
+
+class Server(httpx.Client):
+    """A Label Studio server, as the owner of a token sees it. Every failure is a `ServerError`.
+
+    `token` is a legacy token or a personal access token. No request that may have taken effect
+    is repeated, and no redirect is followed, since that would turn a POST into a GET.
+    """
+
+    def __init__(self, url: str, token: str, *, timeout: float = 60) -> None:
+        self.url, self._token = _base_url(url), _bare_token(token)
+        super().__init__(
+            auth=_TokenAuth(self.url, self._token),
             timeout=timeout,
-            follow_redirects=False,
             trust_env=httpx.URL(self.url).host not in ("127.0.0.1", "::1", "localhost"),
         )
-        with self.explaining():
-            self.sdk = LabelStudio(  # type: ignore[no-untyped-call]
-                base_url=f"{self.url}/",  # or the SDK renews tokens outside a sub-path
-                api_key=self._token,
-                timeout=timeout,
-                max_retries=0,
-                httpx_client=self._http,
-            )
 
-    def __enter__(self) -> Self:
-        return self
+    @cached_property
+    def sdk(self) -> Any:
+        """label-studio-sdk's client. Its types describe the Enterprise edition, so none is used."""
+        from label_studio_sdk import LabelStudio  # takes seconds
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        return LabelStudio(  # type: ignore[no-untyped-call]
+            base_url=self.url,
+            api_key="replaced by _TokenAuth",
+            timeout=self.timeout.read,
+            max_retries=0,
+            httpx_client=self,
+        )
 
-    def close(self) -> None:
-        self._http.close()
-
-    def check(self) -> dict[str, Any]:
-        """The token's user. Tells a wrong address from a wrong token."""
+    def check(self) -> None:
+        """Tell a wrong address from a wrong token, without the SDK's 5 s of imports."""
         try:
-            user = self.request("GET", "/api/current-user/whoami")
+            user = self.call("GET", "/api/current-user/whoami")
         except ServerError as error:
-            if error.status not in (404, 405):
-                raise
-            user = None
+            raise self._not_label_studio() if error.status in (404, 405) else error from None
         if not isinstance(user, dict) or "id" not in user:
             raise self._not_label_studio()
-        return user
 
-    def request(
-        self, method: str, path: str, *, params: Mapping[str, Any] | None = None, json: Any = None
-    ) -> Any:
-        """The JSON that a route answers with, or None if it has no body."""
-        with self.explaining():
-            headers = self.sdk._client_wrapper.get_headers()  # renews a personal access token
-            response = self._http.request(
-                method, self.url + path, params=params, json=json, headers=headers
-            )
-            if not response.is_success:
-                raise self._refusal(response.status_code, _body(response), response.headers)
-            return response.json() if response.content else None
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        """The JSON from a route that the SDK does not know. `options` are those of httpx."""
+        return _body(self.request(method, self.url + path, **options))
 
-    def tasks(self, project: int, **params: Any) -> Iterator[dict[str, Any]]:
+    def tasks(self, project: int, query: str | None = None) -> Iterator[dict[str, Any]]:
         """A project's tasks as they are stored, with their annotations and predictions."""
-        query = {"project": project, "fields": "all", "resolve_uri": False, **params}
         seen = total = 0
-        for number in count(1):
-            paging = {"page": number, "page_size": _PAGE_SIZE}
-            page = self.request("GET", "/api/tasks/", params=query | paging)
-            if page["total"] < total:  # the later tasks moved up, so one may have been missed
+        for page in self.sdk.tasks.list(
+            project=project, query=query, resolve_uri=False, page_size=_PAGE_SIZE
+        ).iter_pages():
+            if page.response.total < total:  # the later tasks moved up, so one may have been missed
                 raise Unavailable(f"tasks were deleted while project {project} was read; try again")
-            total = page["total"]
-            yield from page["tasks"]
-            seen += len(page["tasks"])
-            if not page["tasks"] or seen >= total:
+            yield from map(as_json, page.items)
+            seen, total = seen + len(page.items), page.response.total
+            if seen >= total:  # a page past the end is a 404
                 return
 
-    @contextmanager
-    def explaining(self) -> Iterator[None]:
-        """Turn the SDK's and the network's errors, which may hold the token, into ours."""
-        from label_studio_sdk.core.api_error import ApiError
+    def import_tasks(self, project: int, tasks: list[dict[str, Any]]) -> None:
+        self.sdk.projects.import_tasks(project, request=tasks)
 
+    def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        """Every request passes here, the SDK's too. Their own errors may hold the token."""
         try:
-            yield
-        except ApiError as error:
-            raise self._refusal(error.status_code or 0, error.body, error.headers or {}) from None
+            response = super().send(request, **options)
         except httpx.TimeoutException:
-            raise Unavailable(f"{self.url} did not answer within {self._timeout:g} s") from None
+            raise Unavailable(f"{self.url} did not answer within {self.timeout.read:g} s") from None
         except httpx.RequestError as error:
             cause = self._one_line(str(error) or type(error).__name__)
             raise Unavailable(
                 f"{self.url} cannot be reached ({cause}); is Label Studio running there?"
             ) from None
-        except (json.JSONDecodeError, UnicodeDecodeError):
-            raise self._not_label_studio() from None
+        if not response.is_success:
+            raise self._refusal(response.status_code, _body(response), response.headers)
+        if response.content and _body(response) is None:
+            raise self._not_label_studio()
+        return response
 
     def _refusal(self, status: int, body: Any, headers: Mapping[str, str]) -> ServerError:
         detail = self._one_line(_detail(body) or httpx.codes.get_reason_phrase(status))
@@ -148,9 +153,9 @@ class Server:
         return " ".join(text.replace(self._token, "…").split())[:_LONGEST_DETAIL].rstrip(".")
 
 
-def connect(url: str, token: str, *, timeout: float = 60) -> Server:
-    """`token` is a legacy token or a personal access token. Nothing is sent yet."""
-    return Server(url, token, timeout=timeout)
+def as_json(model: Any) -> dict[str, Any]:
+    """An object of the SDK as the server sent it."""
+    return dict(model.model_dump(mode="json", exclude_unset=True, warnings=False))
 
 
 def connect_from_environment(*, timeout: float = 60) -> Server:
@@ -161,7 +166,7 @@ def connect_from_environment(*, timeout: float = 60) -> Server:
     for variable, meaning in meanings.items():
         if not os.environ.get(variable, "").strip():
             raise ServerError(f"set the environment variable {variable} to {meaning}")
-    return connect(os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE], timeout=timeout)
+    return Server(os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE], timeout=timeout)
 
 
 def _base_url(typed: str) -> str:

@@ -17,7 +17,7 @@ from plugin.server.launcher import check_version
 
 USER = "you"
 _CROWD = 12
-_SECONDS_A_TASK = 8.0  # slow enough to leave the user some work
+_SECONDS_PER_TASK = 8.0  # slow enough to leave the user some work
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def run_live(
     def begin() -> None:
         logger.info("Mark sentences here: %s\nWatch the campaign here: %s", *links)
         for place, guest in enumerate(simulated):
-            pause = _SECONDS_A_TASK * (0.75 + place / len(simulated) / 2)
+            pause = _SECONDS_PER_TASK * (0.75 + place / len(simulated) / 2)
             threading.Thread(target=play, args=(guest.name, guest.link, pause), daemon=True).start()
 
     try:
@@ -58,6 +58,8 @@ def run_live(
 def _check_is_demo(campaign: Campaign, corpus: Corpus) -> None:
     """Simulated votes must never get into a real campaign."""
     ledger = campaign.ledger
-    strangers = [n for n in ledger.annotators() if n != USER and not n.startswith("simulated-")]
-    if strangers or set(ledger.column("SELECT id FROM sentences")) != corpus.positions.keys():
+    strangers = [
+        n for n in ledger.annotators.names() if n != USER and not n.startswith("simulated-")
+    ]
+    if strangers or {s.id for s, _, _ in ledger.sentences.all()} != corpus.positions.keys():
         raise InputError(f"{campaign.folder}: this holds another campaign; choose a new folder")

@@ -53,8 +53,7 @@ class ScriptedAnnotator:
         """The task that the page would show next, or None if the queue is empty."""
         query = {"id": "next_task", "project": str(self.project)}
         response = self.http.post("/api/dm/actions", params=query, json={})
-        task: Task | None = response.json() if response.is_success else None
-        return task
+        return dict(response.json()) if response.is_success else None
 
     def next_task(self) -> Task | None:
         """As the page does: on an empty queue, ask the server what to do."""
@@ -68,8 +67,7 @@ class ScriptedAnnotator:
         judgement = answer if isinstance(answer, Judgement) else Judgement(answer)
         body = {"result": write_result(judgement), "lead_time": seconds}
         response = self.http.post(f"/api/tasks/{task['id']}/annotations", json=body)
-        annotation: Task = response.raise_for_status().json()
-        return annotation
+        return dict(response.raise_for_status().json())
 
     def work(
         self, answer: Callable[[Task], Marks | Judgement], stop: threading.Event, pause: float = 0

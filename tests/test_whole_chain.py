@@ -21,7 +21,7 @@ def test_from_answers_through_a_campaign_to_grades(server_folder, cli, tmp_path)
     questions = list(dict.fromkeys(answer.question_id for answer in answers))
     files = {name: tmp_path / f"{name}.jsonl" for name in ("answers", "new", "marks", "consensus")}
     write_answer_lines([a for a in answers if a.question_id in questions[:5]], files["answers"])
-    new = [a for a in answers if a.question_id in questions[5:10]]
+    new = [a for a in answers if a.question_id in questions[5:]]
     write_answer_lines([replace(answer, correct=None) for answer in new], files["new"])
     folder, model, grades = tmp_path / "campaign", tmp_path / "grader", tmp_path / "grades.csv"
 
@@ -41,15 +41,25 @@ def test_from_answers_through_a_campaign_to_grades(server_folder, cli, tmp_path)
     cli("campaign", "export", folder, "--out", files["marks"])
     cli("consensus", files["marks"], "--out", files["consensus"])
     consensus = focus.read(files["consensus"])
-    assert all(sentence.extra["votes"] == 2 for sentence in consensus)
+    assert all(sentence.result.votes == 2 for sentence in consensus)
     right = [s.focus == s.per_token(gold[gold.positions[s.id]].gold) for s in consensus]
     assert sum(right) > 0.7 * len(right)
 
     with_focus = (files["answers"], "--focus", files["consensus"])
-    assert "0.75" in cli("assess", "cutoffs", *with_focus).out
+    table = json.loads(cli("assess", "cutoffs", *with_focus, "--json").out)["tables"][0]
+    routed = {
+        row["cutoff"]: row["focus"]["train"] + row["focus"]["test"]
+        for row in table["rows"]
+        if row["name"] == "cutoff"
+    }
+    graded = {answer.id for answer in answers}
+    costs = [s.cost for s in consensus if s.id in graded]
+    for cutoff in (0.25, 0.75):
+        assert routed[cutoff] == sum(cost <= cutoff for cost in costs)
     cli("assess", "train", *with_focus, "--cutoff", 0.75, "--out", model)
     cli("assess", "grade", model, files["new"], "--out", grades)
     with grades.open(encoding="utf-8-sig") as table:
         verdicts = {row["id"]: row["correct"].lower() == "true" for row in csv.DictReader(table)}
     assert list(verdicts) == [answer.id for answer in new]
-    assert sum(verdicts[answer.id] == answer.correct for answer in new) > len(new) / 2
+    # Half of the 532 answers are correct, so 60% is over four standard errors above guessing.
+    assert sum(verdicts[answer.id] == answer.correct for answer in new) > 0.6 * len(new)

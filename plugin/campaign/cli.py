@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +23,7 @@ app = typer.Typer(no_args_is_help=True, help="A managed collection, with routing
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The campaign's folder.")]
 Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
-_OPEN = "The open link"
+_link_option = partial(typer.Option, rich_help_panel="The open link")
 
 
 def _opened(folder: Path) -> "Campaign":
@@ -39,14 +40,16 @@ def init(
     reading: Reading,
     tests: options.Tests = None,
     strategy: Annotated[
-        str, typer.Option(help="crowdwt, or random for a fixed 11 votes a sentence.")
+        str, typer.Option(help="crowdwt, or random for a fixed 11 votes per sentence.")
     ] = "crowdwt",
     budget: Annotated[float | None, typer.Option(help="The most that the crowd may earn.")] = None,
-    price: Annotated[float, typer.Option(help="Of one task.")] = 1.0,
+    price: Annotated[float, typer.Option(help="The price of one task.")] = 1.0,
     show_reading: Annotated[
         bool, typer.Option("--show-reading", help="Show annotators the reading text.")
     ] = False,
-    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Of the server.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="The private server's port.")
+    ] = None,
     join: Annotated[
         str, typer.Option(metavar="URL", help="Use this Label Studio, not a private one.")
     ] = "",
@@ -104,20 +107,12 @@ def invite(
         int | None,
         typer.Option(min=1, max=10**9, help="Tasks for each. By default all, or 50 with --open."),
     ] = None,
-    open_: Annotated[
-        bool, typer.Option("--open", help="Give one link for all.", rich_help_panel=_OPEN)
-    ] = False,
-    cap: Annotated[
-        int | None,
-        typer.Option(min=0, max=10**9, help="The most people it lets in.", rich_help_panel=_OPEN),
-    ] = None,
+    open_: Annotated[bool, _link_option("--open", help="Give one link for all.")] = False,
+    cap: Annotated[int | None, _link_option(min=0, max=10**9, help="The number of places.")] = None,
     id_parameter: Annotated[
-        str | None,
-        typer.Option(help="Holds the id. By default PROLIFIC_PID.", rich_help_panel=_OPEN),
+        str | None, _link_option(help="The URL parameter with the id. By default PROLIFIC_PID.")
     ] = None,
-    completion_url: Annotated[
-        str | None, typer.Option(help="Where participants end.", rich_help_panel=_OPEN)
-    ] = None,
+    completion_url: Annotated[str | None, _link_option(help="Where participants end.")] = None,
     json: options.Json = False,
 ) -> None:
     """Give each annotator a link that leads to their first sentence, or one link for all."""
@@ -145,7 +140,7 @@ def adjudicate(
     folder: Folder,
     experts: Annotated[list[str] | None, typer.Argument(metavar="EXPERT...")] = None,
     count: Annotated[
-        int | None, typer.Option(min=1, help="Only so many unsettled sentences.")
+        int | None, typer.Option(min=1, help="Hand out at most this many sentences.")
     ] = None,
     gold: Annotated[
         int | None,
@@ -156,8 +151,7 @@ def adjudicate(
         ),
     ] = None,
     tests: Annotated[
-        int | None,
-        typer.Option(min=0, help="How many become test items. By default half."),
+        int | None, typer.Option(min=0, help="How many become test items. By default half.")
     ] = None,
     json: options.Json = False,
 ) -> None:
@@ -182,17 +176,17 @@ def status(folder: Folder, report: options.Report = None, json: options.Json = F
     """Show the progress, the spending and each annotator."""
     from focus._util.files import write_text
     from plugin.campaign import status_page, status_sections
-    from plugin.campaign.planner import make_outlook
+    from plugin.campaign.planner import take_plan_snapshot
     from plugin.campaign.runner import is_running
     from plugin.campaign.status import campaign_status
 
     with _opened(folder) as campaign:
         _keep_campaign(folder, report)
-        outlook = make_outlook(campaign.ledger, campaign.settings)
-        state = campaign_status(campaign, outlook)
+        snapshot = take_plan_snapshot(campaign.ledger, campaign.settings)
+        state = campaign_status(campaign, snapshot)
         link = status_page.status_link(campaign) if is_running(campaign) else None
         if report:
-            write_text(report, status_page.render_status(campaign, outlook))
+            write_text(report, status_page.render_status(campaign, snapshot))
     if json:
         console.say_json({"running": link is not None, "status_page": link, **asdict(state)})
         return
@@ -271,7 +265,7 @@ def remove(
     from plugin.campaign.runner import is_running
 
     with _opened(folder) as campaign:
-        campaign.ledger.check_known(people.clean_name(name))
+        campaign.ledger.annotators.check_known(people.clean_name(name))
         if not yes:
             typer.confirm(f"Erase {quoted(name)}, their marks and their pay?", abort=True, err=True)
         people.remove(campaign, name)

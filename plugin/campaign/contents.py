@@ -1,6 +1,5 @@
-"""A corpus into the ledger, and out again with all that has been collected."""
+"""Storing a corpus in the ledger, and reading it back with all that has been collected."""
 
-import json
 from collections import defaultdict
 
 import msgspec
@@ -8,13 +7,9 @@ import msgspec
 from focus.crowdwt.routing import draw_pilot
 from focus.data.corpus import Corpus
 from focus.data.sentence import Sentence
-from focus.formats.records.marks_file import sentence_from_record, sentence_record
-from plugin.campaign.ledger import Ledger
-from plugin.campaign.records import FROM_FILE, Role, State, restored, stored
+from plugin.campaign.store.ledger import Ledger
+from plugin.campaign.store.records import FROM_FILE, Role, State
 from plugin.interface import Judgement
-
-# What a consensus file says would be stale after the first new vote.
-_CONSENSUS_KEYS = ("focus", "probability", "cost", "votes", "not_answered", "expected_agreement")
 
 Judgements = dict[Role, dict[str, Judgement]]
 
@@ -22,22 +17,18 @@ Judgements = dict[Role, dict[str, Judgement]]
 def store_corpus(ledger: Ledger, corpus: Corpus) -> None:
     with ledger.transaction():
         for name in corpus.votes.annotators:
-            ledger.add_annotator(name)
+            ledger.annotators.add(name)
         for sentence in corpus:
-            record = sentence_record(sentence)
-            for key in ("marks", *_CONSENSUS_KEYS):
-                record.pop(key, None)
-            line = json.dumps(record, ensure_ascii=False)
-            ledger.run("INSERT INTO sentences (id, record) VALUES (?, ?)", sentence.id, line)
+            ledger.sentences.add(sentence)
             for name, marks in sentence.marks.items():
-                ledger.assign(
+                ledger.assignments.add(
                     sentence.id,
                     name,
                     Role.CROWD,
                     reason=FROM_FILE,
                     price=0,
                     state=State.SUBMITTED,
-                    judgement=stored(Judgement(marks)),
+                    vote=Judgement(marks),
                 )
 
 
@@ -46,49 +37,24 @@ def store_pilot(ledger: Ledger, share: float, seed: int) -> None:
     terms = f"{share} {seed}"
     if ledger.fact("pilot") == terms:
         return
-    corpus = Corpus(map(_as_given, ledger.column("SELECT record FROM sentences")))
+    corpus = Corpus(sentence for sentence, _, _ in ledger.sentences.all())
     drawn = set() if any(sentence.pilot for sentence in corpus) else draw_pilot(corpus, share, seed)
     with ledger.transaction():
-        chosen = json.dumps(sorted(drawn))
-        ledger.run("UPDATE sentences SET pilot = id IN (SELECT value FROM json_each(?))", chosen)
+        ledger.sentences.set_pilot(drawn)
         ledger.set_fact("pilot", terms)
-
-
-def given_sentence(ledger: Ledger, sentence: str) -> Sentence:
-    """A sentence without its votes."""
-    return _as_given(ledger.value("SELECT record FROM sentences WHERE id = ?", sentence))
-
-
-def judgements_on(ledger: Ledger, sentence: str, role: Role) -> dict[str, Judgement]:
-    rows = ledger.rows(
-        "SELECT annotator, judgement FROM assignments INDEXED BY by_sentence "
-        "WHERE sentence = ? AND role = ? AND state = 'submitted' ORDER BY annotator",
-        sentence,
-        role,
-    )
-    return {name: restored(judgement) for name, judgement in rows}
 
 
 def collected_corpus(ledger: Ledger) -> Corpus:
     """Every sentence, with everybody's votes and what the experts have decided."""
     with ledger.transaction(write=False):
-        sentences = ledger.rows("SELECT id, record, pilot, sample FROM sentences ORDER BY position")
-        submitted = ledger.rows(
-            "SELECT sentence, role, annotator, judgement FROM assignments "
-            "WHERE state = 'submitted' AND (role = 'crowd' OR annotator NOT IN "
-            "(SELECT name FROM annotators WHERE ruling = 'excluded')) ORDER BY rowid"
-        )
+        sentences, votes = ledger.sentences.all(), ledger.assignments.votes()
     judgements: dict[str, Judgements] = defaultdict(lambda: defaultdict(dict))
-    for sentence, role, name, judgement in submitted:
-        judgements[sentence][role][name] = restored(judgement)
+    for sentence, role, name, judgement in votes:
+        judgements[sentence][role][name] = judgement
     return Corpus(
-        _with_judgements(_as_given(record), judgements[sentence], bool(pilot), sample)
-        for sentence, record, pilot, sample in sentences
+        _with_judgements(sentence, judgements[sentence.id], pilot, sample)
+        for sentence, pilot, sample in sentences
     )
-
-
-def _as_given(record: str) -> Sentence:
-    return sentence_from_record(json.loads(record))
 
 
 def _with_judgements(

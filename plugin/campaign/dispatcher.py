@@ -1,11 +1,10 @@
-"""The loop between the ledger and the server: take in what was done, and fill the queues.
+"""The loop between the ledger and the server: read what was done, and fill the queues.
 
 The ledger is written before the server is told, and the server is read before anything is sent
 again. So either process may die between any two steps.
 """
 
 import logging
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,29 +12,28 @@ from itertools import chain, takewhile
 from typing import Any
 
 from focus._util.errors import counted, quoted
-from plugin.campaign import experts, mirror, people
-from plugin.campaign.contents import given_sentence
+from plugin.campaign import experts, people, sync
 from plugin.campaign.folder import Campaign
-from plugin.campaign.hosts import Host
-from plugin.campaign.planner import Outlook
-from plugin.campaign.quality import barred
+from plugin.campaign.hosts.base import Host
+from plugin.campaign.planner import PlanSnapshot
 from plugin.campaign.queues import Queues
-from plugin.campaign.records import Role, Seat, State
+from plugin.campaign.store.database import BrokenReference
+from plugin.campaign.store.records import Role, Seat, State
 from plugin.client import ServerError
 from plugin.interface import make_task
 from plugin.server.protocol import ASSIGNMENT_KEY
 
-SWEEP_SECONDS = 10  # one seat is read in full this often, for changes that raised no news
-_WHILE_SECONDS = 2
+SWEEP_SECONDS = 10  # one seat is read in full this often, for changes that sent no update
+_ROUND_LIMIT_SECONDS = 2
 _RETRY_SECONDS = 2
-_TASKS_A_PUSH = 200
+_TASKS_PER_PUSH = 200
 
 logger = logging.getLogger(__name__)
 
 
-def _for_a_while(seats: list[Seat]) -> Iterator[Seat]:
+def _within_round(seats: list[Seat]) -> Iterator[Seat]:
     """As many as fit into one round, so that a rush of arrivals lets no queue run dry."""
-    deadline = time.monotonic() + _WHILE_SECONDS
+    deadline = time.monotonic() + _ROUND_LIMIT_SECONDS
     yield from takewhile(lambda _: time.monotonic() < deadline, seats)
 
 
@@ -45,7 +43,6 @@ class Dispatcher:
     def __init__(self, campaign: Campaign, host: Host) -> None:
         self.campaign, self.ledger, self.host = campaign, campaign.ledger, host
         self.ended = False
-        self._news: dict[str, float] = {}  # seats to read, with the news that says so
         self._certain: set[str] = set()  # seats with no push whose outcome is unknown
         self._prepared: set[str] = set()
         self._on_screen: set[int] = set()
@@ -54,54 +51,55 @@ class Dispatcher:
         self._unswept: list[str] = []
         self._sweep_at = time.monotonic() + SWEEP_SECONDS
         self._check_projects()
-        # A submission may have been stored just before the server died, with no news of it.
-        waited_for = Queues(self.ledger, campaign.settings, None, set()).pending
-        self._news = {seat.key: seat.changed_at for seat in self.ledger.seats() if waited_for(seat)}
+        # A submission may have been stored just before the server died, with no update.
+        pending = self.ledger.assignments.pending()
+        # The seats to read, each with the time of its last change.
+        self._unread = {s.key: s.changed_at for s in self.ledger.seats.all() if s.owner in pending}
 
-    def run_round(self, outlook: Outlook | None) -> None:
-        seats = self.take_in()
+    def run_round(self, snapshot: PlanSnapshot | None) -> None:
+        seats = self.read_updates()
         experts.release_disputes(self.campaign)
-        queues = Queues(self.ledger, self.campaign.settings, outlook, barred(self.ledger))
+        queues = Queues(self.ledger, self.campaign.settings, snapshot)
         queues.expire(seats)
         wanting = [seat for seat in seats if self._wants_work(seat, queues)]
         for seat in wanting:
-            self._welcome_back(seat, queues)
+            self._renew_expired(seat, queues)
         queues.refill(wanting, seats)
         newcomers = [seat for seat in wanting if not seat.project]
-        for seat in chain([seat for seat in wanting if seat.project], _for_a_while(newcomers)):
-            with self._at(seat):
+        for seat in chain([seat for seat in wanting if seat.project], _within_round(newcomers)):
+            with self._isolating(seat):
                 self._serve(seat, queues)
-        self._do_chores(seats, queues)
+        self._maintain(seats, queues)
         self.ended = self._has_ended(seats, queues)
 
-    def take_in(self) -> list[Seat]:
+    def read_updates(self) -> list[Seat]:
         """Read whatever has happened on the server. Returns all seats."""
-        reports = self.host.news()
-        seats = {seat.key: seat for seat in self.ledger.seats()}
-        with self.ledger.transaction(write=bool(reports)):
-            for news in reports:
-                if news.key not in seats and (new := people.admit(self.campaign, news)):
+        updates = self.host.updates()
+        seats = {seat.key: seat for seat in self.ledger.seats.all()}
+        with self.ledger.transaction(write=bool(updates)):
+            for update in updates:
+                if update.key not in seats and (new := people.admit(self.campaign, update)):
                     seats[new.key] = new
-                if seat := seats.get(news.key):
-                    self.ledger.update_seat(seat, seen_at=max(seat.seen_at, news.seen_at))
-                    if news.changed_at != seat.changed_at:
-                        self._news[seat.key] = news.changed_at
-        for key in self._news.keys() & seats.keys():
-            with self._at(seats[key]):
+                if seat := seats.get(update.key):
+                    self.ledger.seats.update(seat, seen_at=max(seat.seen_at, update.seen_at))
+                    if update.changed_at != seat.changed_at:
+                        self._unread[seat.key] = update.changed_at
+        for key in self._unread.keys() & seats.keys():
+            with self._isolating(seats[key]):
                 self._read(seats[key])
-                self.ledger.update_seat(seats[key], changed_at=self._news.pop(key))
+                self.ledger.seats.update(seats[key], changed_at=self._unread.pop(key))
         return list(seats.values())
 
     def read_everything(self) -> None:
-        for seat in self.take_in():
-            with self._at(seat):
+        for seat in self.read_updates():
+            with self._isolating(seat):
                 self._read(seat, complete=True)
 
     def _read(self, seat: Seat, *, complete: bool = False) -> None:
         if seat.project and seat.user:
-            since = None if complete else mirror.read_up_to(self.ledger, seat)
+            since = None if complete else sync.read_up_to(self.ledger, seat)
             tasks = self.host.tasks(seat, since)
-            mirror.record_tasks(self.ledger, seat, tasks, complete=since is None)
+            sync.record_tasks(self.ledger, seat, tasks, complete=since is None)
             self._certain.add(seat.key)
 
     def _wants_work(self, seat: Seat, queues: Queues) -> bool:
@@ -111,41 +109,39 @@ class Dispatcher:
             return True
         if self.host.guarded:
             return False
-        # A stock server tells of no arrival, so work must be waiting there beforehand.
-        return seat.role != Role.CROWD or not mirror.blank_tasks(self.ledger, seat)
+        # A stock server reports no arrivals, so work must be waiting there beforehand.
+        return seat.role != Role.CROWD or not self.ledger.tasks.blank(seat)
 
-    def _welcome_back(self, seat: Seat, queues: Queues) -> None:
-        for _, assignment, state in mirror.blank_tasks(self.ledger, seat)[:1]:
+    def _renew_expired(self, seat: Seat, queues: Queues) -> None:
+        for _, assignment, state in self.ledger.tasks.blank(seat)[:1]:
             if state == State.EXPIRED:
-                queues.take_up_again(seat, assignment)
+                queues.renew(seat, assignment)
 
     def _serve(self, seat: Seat, queues: Queues) -> None:
-        if self.ledger.count(seat, State.PLANNED):
+        if self.ledger.assignments.count(seat, State.PLANNED):
             if seat.key not in self._prepared:
-                self.ledger.update_seat(seat, project=self.host.open_project(seat))
+                self.ledger.seats.update(seat, project=self.host.open_project(seat))
                 self._prepared.add(seat.key)
-            self._arrange(seat, queues)
+            self._show_state(seat, queues)
             self._push(seat, queues)
         self._withdraw_surplus(seat)
-        self._arrange(seat, queues)
+        self._show_state(seat, queues)
 
     def _push(self, seat: Seat, queues: Queues) -> None:
         if seat.key not in self._certain:
             self._read(seat)
-        planned = self.ledger.rows(
-            "SELECT key, sentence FROM assignments "
-            "WHERE annotator = ? AND role = ? AND state = 'planned' ORDER BY rowid LIMIT ?",
-            *(seat.annotator, seat.role, _TASKS_A_PUSH),
-        )
-        if planned and (seat.role == Role.CROWD or queues.outlook):
-            tasks = [self._task(seat, key, sentence, queues.outlook) for key, sentence in planned]
+        planned = self.ledger.assignments.planned(seat, _TASKS_PER_PUSH)
+        if planned and (seat.role == Role.CROWD or queues.snapshot):
+            tasks = [self._task(seat, key, sentence, queues.snapshot) for key, sentence in planned]
             self._certain.discard(seat.key)
             self.host.push(seat, tasks)
             self._read(seat)
 
-    def _task(self, seat: Seat, key: str, sentence: str, outlook: Outlook | None) -> dict[str, Any]:
-        given = given_sentence(self.ledger, sentence)
-        votes, proposal = experts.shown_to(self.campaign, seat.role, given, outlook)
+    def _task(
+        self, seat: Seat, key: str, sentence: str, snapshot: PlanSnapshot | None
+    ) -> dict[str, Any]:
+        given = self.ledger.sentences.get(sentence)
+        votes, proposal = experts.shown_to(self.campaign, seat.role, given, snapshot)
         reading = self.campaign.settings.show_reading or seat.role != Role.CROWD
         data = {ASSIGNMENT_KEY: key}
         return make_task(given, data, reading=reading, votes=votes, proposal=proposal)
@@ -156,34 +152,37 @@ class Dispatcher:
         Our server knows which that is; on a stock server, it is taken to be the first.
         """
         surplus, kept = [], set()
-        for place, (task, assignment, state) in enumerate(mirror.blank_tasks(self.ledger, seat)):
+        for place, (task, assignment, state) in enumerate(self.ledger.tasks.blank(seat)):
             if state == State.OPEN and assignment not in kept:
                 kept.add(assignment)
             elif task not in self._on_screen and (place or self.host.guarded):
                 surplus.append(task)
         if surplus:
             gone = self.host.withdraw(seat, surplus)
-            mirror.forget_tasks(self.ledger, seat, gone)
+            with self.ledger.transaction():
+                self.ledger.tasks.forget(seat, gone)
             self._on_screen.update(set(surplus) - set(gone))
 
-    def _arrange(self, seat: Seat, queues: Queues) -> None:
+    def _show_state(self, seat: Seat, queues: Queues) -> None:
         state = queues.state_of(seat)
-        user = self.host.arrange(seat, state, self.ledger.door if seat.participant else None)
+        user = self.host.update_seat(
+            seat, state, self.ledger.open_link if seat.participant else None
+        )
         if state != seat.state and state == "stopped":
             self._withdraw_surplus(seat)
             logger.info("%s gets no more work", quoted(seat.annotator))
-        self.ledger.update_seat(seat, state=state, user=user)
+        self.ledger.seats.update(seat, state=state, user=user)
 
-    def _do_chores(self, seats: list[Seat], queues: Queues) -> None:
-        if door := self.ledger.door:
-            self.host.open_door(door)
-        for key in self.ledger.column("SELECT key FROM erasures LIMIT 1"):
+    def _maintain(self, seats: list[Seat], queues: Queues) -> None:
+        if link := self.ledger.open_link:
+            self.host.set_open_link(link)
+        for key in self.ledger.seats.to_erase()[:1]:
             self.host.erase(key)
-            self.ledger.run("DELETE FROM erasures WHERE key = ?", key)
-        for seat in _for_a_while(seats):
+            self.ledger.seats.mark_erased(key)
+        for seat in _within_round(seats):
             if self._retry_at.get(seat.key, 0) < time.monotonic():
-                with self._at(seat):
-                    self._arrange(seat, queues)
+                with self._isolating(seat):
+                    self._show_state(seat, queues)
         if time.monotonic() >= self._sweep_at:
             self._sweep({seat.key: seat for seat in seats if seat.project})
 
@@ -191,7 +190,7 @@ class Dispatcher:
         started = time.monotonic()
         self._unswept = self._unswept or sorted(seats, key=lambda key: seats[key].seen_at)
         if self._unswept and (seat := seats.get(self._unswept.pop())):
-            with self._at(seat):
+            with self._isolating(seat):
                 self._read(seat, complete=True)
         # A large project on a stock server takes seconds, which must stay a small share.
         self._sweep_at = started + SWEEP_SECONDS * max(1, time.monotonic() - started)
@@ -199,18 +198,20 @@ class Dispatcher:
     def _has_ended(self, seats: list[Seat], queues: Queues) -> bool:
         """Whether all that can be done has been, unless more annotators are invited."""
         busy = any(seat.state not in ("finished", "stopped") for seat in seats)
-        if busy or self.ledger.value("SELECT 1 FROM erasures"):
+        if busy or self.ledger.seats.to_erase():
             return False
-        door = self.ledger.door
-        places_left = door and door.capacity > (self.ledger.fact("admitted") or 0)
+        link = self.ledger.open_link
+        places_left = link and link.capacity > (self.ledger.fact("admitted") or 0)
         return queues.over or (queues.up_to_date and bool(seats) and not places_left)
 
     def _check_projects(self) -> None:
-        seats = [seat for seat in self.ledger.seats() if seat.project]
-        listed = {(key, project["id"]) for key, project in self.host.listed_projects()}
+        seats = [seat for seat in self.ledger.seats.all() if seat.project]
+        listed = {(key, project.id) for key, project in self.host.listed_projects()}
         lost = [seat for seat in seats if (seat.key, seat.project) not in listed]
         for seat in lost:
-            mirror.forget_project(self.ledger, seat)
+            with self.ledger.transaction():
+                self.ledger.tasks.forget_project(seat)
+                self.ledger.seats.update(seat, project=None, user=None)
             self._prepared.discard(seat.key)
         if lost:
             logger.warning(
@@ -219,12 +220,12 @@ class Dispatcher:
             )
 
     @contextmanager
-    def _at(self, seat: Seat) -> Iterator[None]:
+    def _isolating(self, seat: Seat) -> Iterator[None]:
         """Trouble at one seat must not hold up the others."""
         try:
             yield
-        except sqlite3.IntegrityError:
-            if self.ledger.seats(seat.annotator):  # else they were removed a moment ago
+        except BrokenReference:
+            if self.ledger.seats.of(seat.annotator):  # else they were removed a moment ago
                 raise
         except ServerError as error:
             if error.status in (None, 401, 403):

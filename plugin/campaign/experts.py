@@ -11,12 +11,14 @@ from focus.consensus.result import find_consensus
 from focus.data.corpus import Corpus
 from focus.data.cost import cost_of_votes
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
-from plugin.campaign.contents import collected_corpus, judgements_on
+from plugin.campaign.contents import collected_corpus
 from plugin.campaign.folder import Campaign
 from plugin.campaign.people import Invitation, check_role, clean_name, invite
-from plugin.campaign.planner import Outlook, make_outlook
-from plugin.campaign.records import Role, State
+from plugin.campaign.planner import PlanSnapshot, take_plan_snapshot
+from plugin.campaign.store.records import Role, State
 from plugin.interface import Judgement
+
+_REASONS = {Role.ADJUDICATOR: "unsettled", Role.BLIND: "gold", Role.THIRD: "experts differ"}
 
 
 def adjudicate(
@@ -24,18 +26,13 @@ def adjudicate(
 ) -> tuple[list[Invitation], int]:
     """Share the unsettled sentences among experts, the costliest first. Also says how many."""
     ledger = campaign.ledger
-    spoken_for = set(
-        ledger.column(
-            "SELECT sentence FROM assignments WHERE role = 'blind' "
-            "OR (role = 'adjudicator' AND state IN ('planned', 'open'))"
-        )
-    )
-    outlook = make_outlook(ledger, campaign.settings)
-    chosen = [sentence for sentence in _unsettled(campaign, outlook) if sentence not in spoken_for]
+    taken = ledger.assignments.now_with_experts()
+    snapshot = take_plan_snapshot(ledger, campaign.settings)
+    chosen = [sentence for sentence in _unsettled(campaign, snapshot) if sentence not in taken]
     invitations = invite(campaign, names, role=Role.ADJUDICATOR)
     with ledger.transaction():
         for sentence, expert in zip(chosen[:count], cycle(invitations)):
-            _assign(campaign, sentence, expert.name, Role.ADJUDICATOR, "unsettled")
+            _assign(campaign, sentence, expert.name, Role.ADJUDICATOR)
     return invitations, len(chosen[:count])
 
 
@@ -55,34 +52,29 @@ def make_gold(
     with campaign.ledger.transaction():
         for place, sentence in enumerate(sample):
             use = "test" if place < tests else "gold"
-            campaign.ledger.run("UPDATE sentences SET sample = ? WHERE id = ?", use, sentence)
+            campaign.ledger.sentences.set_sample(sentence, use)
             for expert in blind:
-                _assign(campaign, sentence, expert.name, Role.BLIND, "gold")
-            _assign(campaign, sentence, third.name, Role.THIRD, "experts differ", State.HELD)
+                _assign(campaign, sentence, expert.name, Role.BLIND)
+            _assign(campaign, sentence, third.name, Role.THIRD)
     return [*blind, third]
 
 
 def release_disputes(campaign: Campaign) -> None:
     """Give the third expert what the other two have marked differently."""
-    disputed = campaign.ledger.column(
-        "SELECT key FROM assignments AS third WHERE role = 'third' AND state = 'held' AND "
-        "(SELECT count(DISTINCT judgement) FROM assignments INDEXED BY by_sentence "
-        "WHERE sentence = third.sentence AND role = 'blind') > 1"
-    )
-    for key in disputed:
-        campaign.ledger.set_state(key, State.PLANNED)
+    for key in campaign.ledger.assignments.held_disputes():
+        campaign.ledger.assignments.set_state(key, State.PLANNED)
 
 
 def shown_to(
-    campaign: Campaign, role: Role, sentence: Sentence, outlook: Outlook | None
+    campaign: Campaign, role: Role, sentence: Sentence, snapshot: PlanSnapshot | None
 ) -> tuple[dict[str, Judgement] | None, Judgement | None]:
     """The votes that someone in this role sees, and the marks that are filled in for them."""
     if role == Role.THIRD:
-        votes = judgements_on(campaign.ledger, sentence.id, Role.BLIND)
+        votes = campaign.ledger.assignments.votes_on(sentence.id, Role.BLIND)
         return votes, _common_ground(sentence, list(votes.values()))
-    if role != Role.ADJUDICATOR or outlook is None:
+    if role != Role.ADJUDICATOR or snapshot is None:
         return None, None
-    counted_corpus = outlook.review.counted
+    counted_corpus = snapshot.review.counted
     marks = counted_corpus[counted_corpus.positions[sentence.id]].marks
     alone = Corpus([replace(sentence, marks=marks, test=False, adjudicated=None)])
     [agreed] = find_consensus(alone, seed=campaign.settings.seed).to_corpus()
@@ -102,9 +94,9 @@ def _common_ground(sentence: Sentence, votes: list[Judgement]) -> Judgement:
     )
 
 
-def _unsettled(campaign: Campaign, outlook: Outlook) -> list[str]:
-    """Those given up on; then those still open at which the crowd disagrees."""
-    corpus = outlook.review.counted
+def _unsettled(campaign: Campaign, snapshot: PlanSnapshot) -> list[str]:
+    """Sentences still disputed at `max_votes`, and then open ones whose cost is too high."""
+    corpus = snapshot.review.counted
     costs = dict(zip(corpus.positions, cost_of_votes(corpus.votes).tolist(), strict=True))
     cutoff = campaign.settings.routing.cutoff
     unsettled = [
@@ -112,15 +104,15 @@ def _unsettled(campaign: Campaign, outlook: Outlook) -> list[str]:
         for sentence in corpus
         if sentence.adjudicated is None
         and (
-            outlook.status[sentence.id] == "expert"
-            or (sentence.id in outlook.open and costs[sentence.id] > cutoff)
+            snapshot.status[sentence.id] == "expert"
+            or (sentence.id in snapshot.open and costs[sentence.id] > cutoff)
         )
     ]
-    return sorted(unsettled, key=lambda name: (name in outlook.open, -costs[name]))
+    return sorted(unsettled, key=lambda name: (name in snapshot.open, -costs[name]))
 
 
 def _draw_sample(campaign: Campaign, count: int) -> list[str]:
-    seen = set(campaign.ledger.column("SELECT sentence FROM assignments WHERE role != 'crowd'"))
+    seen = campaign.ledger.assignments.ever_with_experts()
     corpus, seed = collected_corpus(campaign.ledger), campaign.settings.seed
     free = [s.id for s in corpus if s.gold is None and s.id not in seen]
     if count > len(free):
@@ -131,13 +123,7 @@ def _draw_sample(campaign: Campaign, count: int) -> list[str]:
     return sorted(free, key=lambda name: draw(seed, "gold", name))[:count]
 
 
-def _assign(
-    campaign: Campaign,
-    sentence: str,
-    expert: str,
-    role: Role,
-    reason: str,
-    state: State = State.PLANNED,
-) -> None:
-    price = campaign.settings.pay.price_of(expert)
-    campaign.ledger.assign(sentence, expert, role, reason=reason, price=price, state=state)
+def _assign(campaign: Campaign, sentence: str, expert: str, role: Role) -> None:
+    state = State.HELD if role == Role.THIRD else State.PLANNED
+    price, reason = campaign.settings.pay.price_of(expert), _REASONS[role]
+    campaign.ledger.assignments.add(sentence, expert, role, reason=reason, price=price, state=state)

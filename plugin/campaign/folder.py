@@ -5,7 +5,6 @@ import json
 import math
 import secrets
 import socket
-from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -14,12 +13,13 @@ from typing import Self
 import msgspec
 
 from focus._util.errors import InputError, counted, located, warn
-from focus._util.files import AnyPath, reading_text, write_text
+from focus._util.files import AnyPath, read_text, write_text
 from focus.data.corpus import Corpus
 from plugin.campaign.contents import store_corpus
-from plugin.campaign.ledger import Ledger
 from plugin.campaign.settings import Settings, check_url, parse_settings, read_settings
+from plugin.campaign.store.ledger import Ledger
 from plugin.interface import default_instructions
+from plugin.interface.wording import main_language
 from plugin.secret_files import stored_secret
 from plugin.server.protocol import LINK_KEY_LENGTH
 
@@ -54,13 +54,11 @@ class Campaign:
 
     def secret_for(self, purpose: str) -> str:
         """Links, passwords and pseudonyms are derived from one secret, and not in the ledger."""
-        return hmac.new(self._secret.encode(), purpose.encode(), "sha256").hexdigest()[
-            :LINK_KEY_LENGTH
-        ]
+        digest = hmac.new(self._secret.encode(), purpose.encode(), "sha256").hexdigest()
+        return digest[:LINK_KEY_LENGTH]
 
     def text(self, name: str) -> str:
-        with reading_text(self.folder / name) as stream:
-            return stream.read()
+        return read_text(self.folder / name)
 
 
 def template(name: str) -> str:
@@ -68,7 +66,7 @@ def template(name: str) -> str:
 
 
 def default_consent(language: str) -> str:
-    return template("consent-de.txt" if language == "de" else "consent-en.txt")
+    return template(f"consent-{language}.txt")
 
 
 def create_campaign(
@@ -89,7 +87,7 @@ def create_campaign(
         raise InputError(f"{folder}: this is not an empty folder; choose a new one")
     if join:
         check_url(join, "the server to join")
-    language = _main_language(corpus)
+    language = main_language(corpus)
     port = port or _free_port_from(Settings().server.port)
     text = _settings_text(
         budget,
@@ -122,11 +120,6 @@ def _settings_text(budget: float | None, **chosen: object) -> str:
     limited = budget is not None and budget != math.inf
     filled["budget"] = f"budget = {budget}" if limited else "# budget = 5000"
     return Template(template(SETTINGS)).substitute(filled)
-
-
-def _main_language(corpus: Corpus) -> str:
-    languages = Counter((sentence.language or "en")[:2].lower() for sentence in corpus)
-    return "de" if languages.most_common(1)[0][0] == "de" else "en"
 
 
 def _free_port_from(first: int) -> int:

@@ -1,6 +1,5 @@
-"""Annotators coming and going: invitations, the open link, the owner's rulings, and removal."""
+"""Invitations, the open link, the owner's rulings on annotators, and their removal."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,13 +9,13 @@ import msgspec
 
 from focus._util.errors import InputError, quoted, warn
 from focus.text.tokens import composed
-from plugin.campaign.connecting import campaign_server, find_host
 from plugin.campaign.folder import CONSENT, Campaign, default_consent
-from plugin.campaign.hosts import Host
-from plugin.campaign.ledger import Ledger
-from plugin.campaign.records import Door, Role, Seat
+from plugin.campaign.hosts.base import Host
+from plugin.campaign.hosts.connecting import campaign_server, find_host
+from plugin.campaign.hosts.stock import NO_GUARD, NO_OPEN_LINK, account_email
 from plugin.campaign.settings import check_url
-from plugin.campaign.stock_host import NO_GUARD, NO_OPEN_LINK, account_email
+from plugin.campaign.store.ledger import Ledger
+from plugin.campaign.store.records import OpenLink, Role, Seat
 from plugin.server import protocol
 
 
@@ -46,28 +45,29 @@ def invite(
 def open_link(campaign: Campaign, **terms: int | str | None) -> str:
     """The one link for all. Terms that are not given stay as they were."""
     given = {name: value for name, value in terms.items() if value is not None}
-    before = campaign.ledger.door
+    before = campaign.ledger.open_link
     if before is None and "capacity" not in given:
         raise InputError("an open link needs --cap, the most people that it lets in")
     consent = campaign.text(CONSENT).strip()
-    door = msgspec.structs.replace(before or Door(capacity=0), consent=consent, **given)
-    _check_door(campaign, door)
-    campaign.ledger.set_fact("door", msgspec.json.encode(door).decode())
+    link = msgspec.structs.replace(before or OpenLink(capacity=0), consent=consent, **given)
+    _check_link(campaign, link)
+    campaign.ledger.open_link = link
     query = urlencode({"key": campaign.secret_for("door")})
     return f"{campaign.settings.server.link_base}{protocol.JOIN_PATH}?{query}"
 
 
-def admit(campaign: Campaign, news: protocol.SeatNews) -> Seat | None:
+def admit(campaign: Campaign, update: protocol.SeatUpdate) -> Seat | None:
     """Record someone who has come by the open link."""
-    ledger, door = campaign.ledger, campaign.ledger.door
-    erased = ledger.value("SELECT 1 FROM erasures WHERE key = ?", news.key)
-    if news.participant is None or door is None or erased:
+    ledger, link = campaign.ledger, campaign.ledger.open_link
+    if update.participant is None or link is None or update.key in ledger.seats.to_erase():
         return None
-    name = composed(news.participant)
-    while ledger.seats(name):  # an id typed into a URL must not take over an invited name
+    name = composed(update.participant)
+    while ledger.seats.of(name):  # an id typed into a URL must not take over an invited name
         name += " (open link)"
-    seat = Seat(key=news.key, annotator=name, role=Role.CROWD, quota=door.sentences, participant=1)
-    ledger.add_seat(seat)
+    seat = Seat(
+        key=update.key, annotator=name, role=Role.CROWD, quota=link.sentences, participant=1
+    )
+    ledger.seats.add(seat)
     ledger.set_fact("admitted", (ledger.fact("admitted") or 0) + 1)
     return seat
 
@@ -76,36 +76,21 @@ def exclude(campaign: Campaign, names: Sequence[str]) -> None:
     """No more work, and their marks are left out. Their work is still paid."""
     with campaign.ledger.transaction():
         for name in map(clean_name, names):
-            _rule(campaign.ledger, name, "excluded")
+            campaign.ledger.annotators.rule(name, "excluded")
 
 
 def reinstate(campaign: Campaign, names: Sequence[str]) -> None:
     """They work on and their marks count, whatever their score."""
     with campaign.ledger.transaction():
         for name in map(clean_name, names):
-            _rule(campaign.ledger, name, "reinstated")
-            campaign.ledger.run(
-                "UPDATE OR IGNORE assignments SET state = 'planned' "
-                "WHERE annotator = ? AND role != 'crowd' AND state = 'withdrawn'",
-                name,
-            )
+            campaign.ledger.annotators.rule(name, "reinstated")
+            campaign.ledger.assignments.replan_expert_work(name)
 
 
 def remove(campaign: Campaign, name: str) -> None:
     """Erase someone from the ledger, and have the dispatcher erase them from the server."""
-    ledger, name = campaign.ledger, clean_name(name)
-    with ledger.transaction():
-        ledger.check_known(name)
-        spent = ledger.spent()
-        ledger.run("INSERT INTO erasures SELECT key FROM seats WHERE annotator = ?", name)
-        ledger.run("DELETE FROM annotators WHERE name = ?", name)
-        ledger.set_fact("erased_pay", ledger.fact("erased_pay") + spent - ledger.spent())
-        query = "SELECT id, record FROM sentences WHERE json_type(record, '$.experts') = 'object'"
-        for sentence, line in ledger.rows(query):
-            if (record := json.loads(line))["experts"].pop(name, None) is not None:
-                line = json.dumps(record, ensure_ascii=False)
-                ledger.run("UPDATE sentences SET record = ? WHERE id = ?", line, sentence)
-    ledger.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log still holds the old rows
+    campaign.ledger.annotators.check_known(name := clean_name(name))
+    campaign.ledger.erase(name)
 
 
 def clean_name(typed: str) -> str:
@@ -115,13 +100,8 @@ def clean_name(typed: str) -> str:
     return name
 
 
-def _rule(ledger: Ledger, name: str, ruling: str) -> None:
-    ledger.check_known(name)
-    ledger.run("UPDATE annotators SET ruling = ?, stopped = NULL WHERE name = ?", ruling, name)
-
-
 def check_role(ledger: Ledger, name: str, role: Role) -> None:
-    for seat in ledger.seats(name):
+    for seat in ledger.seats.of(name):
         if (seat.role == Role.CROWD) != (role == Role.CROWD):
             raise InputError(
                 f"{quoted(name)} cannot be both an expert and in the crowd, "
@@ -129,19 +109,19 @@ def check_role(ledger: Ledger, name: str, role: Role) -> None:
             )
 
 
-def _check_door(campaign: Campaign, door: Door) -> None:
+def _check_link(campaign: Campaign, link: OpenLink) -> None:
     with _stock_host(campaign) as host:
         if host:
             raise InputError(NO_OPEN_LINK)
-    if door.id_parameter in ("", "key") or quote(door.id_parameter) != door.id_parameter:
-        raise InputError(f"{quoted(door.id_parameter)} cannot be the name of the id's parameter")
-    if not door.consent:
+    if link.id_parameter in ("", "key") or quote(link.id_parameter) != link.id_parameter:
+        raise InputError(f"{quoted(link.id_parameter)} cannot be the name of the id's parameter")
+    if not link.consent:
         raise InputError(f"{campaign.folder / CONSENT}: the consent text is empty")
-    if door.completion_url:
-        check_url(door.completion_url, "--completion-url")
+    if link.completion_url:
+        check_url(link.completion_url, "--completion-url")
     else:
         warn("without --completion-url, participants end on a page that only thanks them")
-    if door.consent == default_consent(campaign.settings.language).strip():
+    if link.consent == default_consent(campaign.settings.language).strip():
         warn(
             f"the consent text is still the sample; put your own in {campaign.folder / CONSENT} "
             "and run this again"
@@ -162,16 +142,16 @@ def _stock_host(campaign: Campaign) -> Iterator[Host | None]:
 def _seat_for(
     campaign: Campaign, name: str, role: Role, quota: int | None, host: Host | None
 ) -> Seat:
-    known = next((seat for seat in campaign.ledger.seats(name) if seat.role == role), None)
+    known = next((seat for seat in campaign.ledger.seats.of(name) if seat.role == role), None)
     seat = known or Seat(key=protocol.new_key(), annotator=name, role=role)
     changes = {"quota": quota or seat.quota}
     if host and not (seat.project and seat.user):
         changes["project"] = host.open_project(seat)
-        changes["user"] = host.arrange(seat, seat.state, None)
+        changes["user"] = host.update_seat(seat, seat.state, None)
     with campaign.ledger.transaction():
         if not known:
-            campaign.ledger.add_seat(seat)
-        campaign.ledger.update_seat(seat, **changes)
+            campaign.ledger.seats.add(seat)
+        campaign.ledger.seats.update(seat, **changes)
     return seat
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from focus.consensus.gate import Standing
 from focus.data.corpus import Corpus
 from plugin.campaign.contents import collected_corpus
-from plugin.campaign.ledger import Ledger
 from plugin.campaign.settings import Tests
+from plugin.campaign.store.ledger import Ledger
 
 _UNTESTED = Standing(tests=0, score=None, passed=True, habit=None)
 
@@ -33,25 +33,17 @@ def review(ledger: Ledger, tests: Tests) -> Review:
     """Judge every annotator. A stop is recorded, and holds until the owner lifts it."""
     with ledger.transaction(write=False):
         revision, corpus = ledger.revision, collected_corpus(ledger)
-        annotators = ledger.rows("SELECT name, ruling, stopped FROM annotators ORDER BY rowid")
+        annotators = ledger.annotators.rulings()
+    # Not `apply_gate`: the owner's rulings overrule the gate before any vote is dropped.
     standings = tests.gate(tests.leave_out_below).judge(corpus)
     verdicts = {}
     for name, ruling, stopped in annotators:
         standing = standings.get(name, _UNTESTED)
         if not (ruling or stopped) and (stopped := _reason_to_stop(standing, tests)):
-            ledger.run("UPDATE annotators SET stopped = ? WHERE name = ?", stopped, name)
+            ledger.annotators.stop(name, stopped)
         verdicts[name] = _verdict(standing, ruling, stopped)
     left_out = [name for name, verdict in verdicts.items() if not verdict.counts]
     return Review(revision, corpus, corpus.without_annotators(left_out), verdicts)
-
-
-def barred(ledger: Ledger) -> set[str]:
-    """Who gets no more work, as of this moment."""
-    query = (
-        "SELECT name FROM annotators "
-        "WHERE ruling = 'excluded' OR (ruling IS NULL AND stopped IS NOT NULL)"
-    )
-    return set(ledger.column(query))
 
 
 def _reason_to_stop(standing: Standing, tests: Tests) -> str | None:

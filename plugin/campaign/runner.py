@@ -11,13 +11,13 @@ from filelock import FileLock, Timeout
 
 from focus._util.errors import InputError, counted, warn
 from focus._util.files import AnyPath
-from plugin.campaign.connecting import campaign_server, find_host
 from plugin.campaign.contents import store_pilot
 from plugin.campaign.dispatcher import Dispatcher
 from plugin.campaign.folder import SERVER, Campaign
+from plugin.campaign.hosts.connecting import campaign_server, find_host
+from plugin.campaign.hosts.stock import NO_GUARD
 from plugin.campaign.planner import Planner
 from plugin.campaign.status_page import serving_status
-from plugin.campaign.stock_host import NO_GUARD
 from plugin.client import Server, ServerError, Unavailable
 from plugin.server.launcher import PrivateServer
 
@@ -25,8 +25,8 @@ LOCK_FILE = "dispatcher.lock"
 ROUND_SECONDS = 0.5
 _RECONNECT_SECONDS = 2
 # The last annotator's page must still learn that they have finished.
-_FAREWELL_SECONDS = 8
-# SQLite gives up the interpreter for each row, and would wait 5 ms for the planner every time.
+_LINGER_SECONDS = 8
+# SQLite releases the GIL for each row, and would wait 5 ms each time to get it back.
 _SWITCH_SECONDS = 0.0002
 
 logger = logging.getLogger(__name__)
@@ -121,27 +121,29 @@ class _Loop:
                 if not self._trouble:
                     logger.warning("Waiting for the server, with nothing lost: %s", error)
                 self._dispatcher, self._trouble, pause = None, True, _RECONNECT_SECONDS
-            if until_done and self._ended_at and time.time() - self._ended_at > _FAREWELL_SECONDS:
+            if until_done and self._ended_at and time.time() - self._ended_at > _LINGER_SECONDS:
                 return
 
     def finish(self) -> None:
-        """Take in the last submissions, so that an export has them."""
+        """Read the last submissions, so that an export has them."""
         with suppress(ServerError):
             if self._dispatcher and self._ended_at:
                 self._dispatcher.read_everything()
             elif self._dispatcher:
-                self._dispatcher.take_in()
+                self._dispatcher.read_updates()
 
     def _run_round(self, dispatcher: Dispatcher) -> None:
-        outlook = self.planner.outlook
-        dispatcher.run_round(outlook)
+        snapshot = self.planner.snapshot
+        dispatcher.run_round(snapshot)
         if self._trouble:
             logger.info("Label Studio answers again.")
             self._trouble = False
         if not dispatcher.ended:
             self._ended_at = None
-        elif outlook and not self._ended_at:
+        elif snapshot and not self._ended_at:
             self._ended_at = time.time()
-            unsettled = counted(len(outlook.open), "open sentence")
-            more = f" More annotators or budget are needed for {unsettled}." if outlook.open else ""
+            unsettled = counted(len(snapshot.open), "open sentence")
+            more = (
+                f" More annotators or budget are needed for {unsettled}." if snapshot.open else ""
+            )
             logger.info("The work is done.%s", more)

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from plugin.campaign.folder import Campaign
-from plugin.campaign.planner import Outlook
+from plugin.campaign.planner import PlanSnapshot
 from plugin.campaign.quality import Verdict
 from plugin.campaign.queues import PRESENT_SECONDS
-from plugin.campaign.records import PENDING, Role, Seat
+from plugin.campaign.store.records import Role, Seat
 
 _UNJUDGED = Verdict(tests=0, score=None, stopped=None, counts=True)
 _DIGITS = 6
@@ -50,10 +50,10 @@ class Status:
     annotators: list[Work]
 
 
-def campaign_status(campaign: Campaign, outlook: Outlook) -> Status:
-    ledger, corpus = campaign.ledger, outlook.review.counted
+def campaign_status(campaign: Campaign, snapshot: PlanSnapshot) -> Status:
+    ledger, corpus = campaign.ledger, snapshot.review.counted
     states = Counter(
-        outlook.status[s.id] if s.adjudicated is None or s.test else "adjudicated" for s in corpus
+        snapshot.status[s.id] if s.adjudicated is None or s.test else "adjudicated" for s in corpus
     )
     budget = campaign.settings.pay.budget
     with ledger.transaction(write=False):
@@ -65,33 +65,27 @@ def campaign_status(campaign: Campaign, outlook: Outlook) -> Status:
             adjudicated=states["adjudicated"],
             test_items=states["test"],
             votes=len(corpus.votes),
-            pending=ledger.value(f"SELECT count(*) FROM assignments WHERE state IN {PENDING}"),
+            pending=sum(count for count, _ in ledger.assignments.pending().values()),
             spent=round(ledger.spent(), _DIGITS),
-            reserved=round(ledger.reserved(), _DIGITS),
+            reserved=round(ledger.assignments.reserved(), _DIGITS),
             budget=budget if budget < math.inf else None,
-            annotators=work_records(campaign, outlook.review.verdicts),
+            annotators=work_records(campaign, snapshot.review.verdicts),
         )
 
 
 def work_records(campaign: Campaign, verdicts: dict[str, Verdict]) -> list[Work]:
     """Votes that came with the sentences' file are judged, but neither counted here nor paid."""
-    totals = campaign.ledger.rows(
-        "SELECT name, count(judgement), total(state = 'skipped'), total(seconds), "
-        "total(iif(state = 'submitted', price, 0)) FROM annotators "
-        "LEFT JOIN assignments ON annotator = name AND price > 0 GROUP BY name "
-        "ORDER BY annotators.rowid"
-    )
     seats = defaultdict(list)
-    for seat in campaign.ledger.seats():
+    for seat in campaign.ledger.seats.all():
         seats[seat.annotator].append(seat)
     records = []
-    for name, tasks, skipped, seconds, pay in totals:
+    for name, tasks, skipped, seconds, pay in campaign.ledger.assignments.totals():
         verdict = verdicts.get(name, _UNJUDGED)
         records.append(
             Work(
                 annotator=name,
                 role="expert" if any(s.role != Role.CROWD for s in seats[name]) else "crowd",
-                state="stopped" if verdict.stopped else _whereabouts(seats[name]),
+                state="stopped" if verdict.stopped else _presence(seats[name]),
                 counts=verdict.counts,
                 reason=verdict.stopped,
                 tasks=tasks,
@@ -105,7 +99,7 @@ def work_records(campaign: Campaign, verdicts: dict[str, Verdict]) -> list[Work]
     return sorted(records, key=lambda work: not seats[work.annotator])
 
 
-def _whereabouts(seats: list[Seat]) -> str:
+def _presence(seats: list[Seat]) -> str:
     if not seats:
         return "from file"
     seat = min(seats, key=lambda seat: (seat.state == "finished", -seat.seen_at))

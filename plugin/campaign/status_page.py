@@ -11,7 +11,7 @@ from focus.consensus.gate import Gate
 from focus.consensus.result import find_consensus
 from focus.report.blocks import Html, Section
 from plugin.campaign.folder import Campaign, template
-from plugin.campaign.planner import Outlook, Planner
+from plugin.campaign.planner import Planner, PlanSnapshot
 from plugin.campaign.status import campaign_status
 from plugin.campaign.status_sections import status_sections
 from plugin.server.launcher import listen, local_url
@@ -27,23 +27,23 @@ def status_link(campaign: Campaign) -> str:
 
 
 def render_status(
-    campaign: Campaign, outlook: Outlook, *, report: bool = True, live: bool = False
+    campaign: Campaign, snapshot: PlanSnapshot, *, report: bool = True, live: bool = False
 ) -> str:
     from focus.report.page import render_page
 
-    progress, work = status_sections(campaign_status(campaign, outlook))
+    progress, work = status_sections(campaign_status(campaign, snapshot))
     if live:
         work = Section(work.title, [*work.blocks, Html(template("live.html"))])
-    sections, signature = _report(outlook, campaign.settings.seed) if report else ([], "")
+    sections, signature = _report(snapshot, campaign.settings.seed) if report else ([], "")
     name = campaign.folder.resolve().name
     return render_page("Campaign", [progress, work, *sections], subtitle=name, signature=signature)
 
 
-def _report(outlook: Outlook, seed: int) -> tuple[list[Section], str]:
+def _report(snapshot: PlanSnapshot, seed: int) -> tuple[list[Section], str]:
     from focus.evaluation.result import evaluate
     from focus.report.evaluation import evaluation_sections
 
-    corpus = outlook.review.counted
+    corpus = snapshot.review.counted
     if not corpus.votes.per_sentence[~corpus.is_test].any():
         return [], ""
     with warnings.catch_warnings():
@@ -66,10 +66,10 @@ def serving_status(campaign: Campaign, planner: Planner) -> Iterator[None]:
     def page(token: str, *, report: bool) -> HTMLResponse:
         if not secrets.compare_digest(token.encode(), secret):
             return HTMLResponse("Use the link that `focuscrowd campaign status` gives.", 403)
-        if (outlook := planner.outlook) is None:
+        if (snapshot := planner.snapshot) is None:
             return HTMLResponse(_STARTING, 503)
         with drawing, Campaign(campaign.folder, settings=campaign.settings) as own:
-            html = render_status(own, outlook, report=report, live=True)
+            html = render_status(own, snapshot, report=report, live=True)
         return HTMLResponse(html, headers=_HEADERS)
 
     app.get("/")(lambda token="": page(token, report=True))

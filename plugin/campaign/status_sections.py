@@ -21,11 +21,7 @@ def headlines(status: Status) -> Headlines:
     return Headlines(
         [
             ("Settled", f"{done:,}", f"of {ordinary:,}; {rest}"),
-            (
-                "Votes",
-                f"{status.votes:,}",
-                f"including those on {tests}",
-            ),
+            ("Votes", f"{status.votes:,}", f"including those on {tests}"),
             ("Spent", f"{status.spent:{_MONEY}}", f"{status.reserved:{_MONEY}} reserved, {budget}"),
             ("Annotators", f"{len(status.annotators):,}", f"{working} here now, {stopped} stopped"),
         ]

@@ -41,7 +41,7 @@ def notice_task(text: str, data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _votes_table(sentence: Sentence, votes: Mapping[str, Judgement]) -> str:
-    """A row for each distinct vote, the commonest first, with the names of those who gave it."""
+    """One row per distinct vote, the commonest first, with the names of those who gave it."""
     voters = defaultdict(list)
     for name in sorted(votes):
         voters[_vote_html(sentence, votes[name])].append(name)
@@ -55,15 +55,15 @@ def _votes_table(sentence: Sentence, votes: Mapping[str, Judgement]) -> str:
 def _vote_html(sentence: Sentence, vote: Judgement) -> str:
     words = wording(sentence.language)
     if vote.marks == NOT_ANSWERED:
-        line = f"<em>{words.not_answered}</em>"
+        line = f"<em>{words['not_answered']}</em>"
     else:
         line = " ".join(
             f"<mark>{escape(token)}</mark>" if mark else escape(token)
             for token, mark in zip(sentence.tokens, vote.marks, strict=True)
         )
     scheme = [
-        (words.question_form, words.forms, vote.question_form),
-        (words.answer_type, words.answer_types, vote.answer_type),
+        (words["question_form"], words["forms"], vote.question_form),
+        (words["answer_type"], words["answer_types"], vote.answer_type),
     ]
     notes = [f"{title}: {labels.get(value, value)}" for title, labels, value in scheme if value]
     return line + (f"<small>{escape(' · '.join(notes))}</small>" if notes else "")

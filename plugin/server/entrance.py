@@ -13,13 +13,13 @@ from django.shortcuts import redirect, render
 from tasks.models import Task
 from users.functions import login
 
+from plugin.interface.wording import wording
 from plugin.server import protocol
 from plugin.server.models import Door, Seat, create_seat, stamp
-from plugin.server.notices import wording
 
 BROWSER_COOKIE = "focuscrowd-browser"
 BROWSER_COOKIE_SECONDS = 90 * 24 * 3600
-PATIENCE_SECONDS = 5.0
+WAIT_SECONDS = 5.0
 LONGEST_PARTICIPANT_ID = 200
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ def notice(
 ) -> HttpResponse:
     language = language or request.headers.get("Accept-Language", "")[:2]
     words = wording(language)
-    page = {"name": name, "text": words[name], "words": words, **context}
+    page = {"name": name, "text": words["notices"][name], "words": words, **context}
     response = render(request, "focuscrowd/notice.html", page, status=status)
     response["Cache-Control"] = "no-store"
     return response
@@ -43,12 +43,12 @@ def enter(request: HttpRequest) -> HttpResponse:
 
 
 def work(request: HttpRequest) -> HttpResponse:
-    """On to the next sentence, or a word on why there is none."""
+    """Redirect to the next sentence, or say why there is none."""
     seats = Seat.objects.filter(user=request.user.pk)
     if not seats.exists():
         return notice(request, "signed_out", status=403)
     stamp(seats, "seen_at")
-    seat = _patiently(lambda: _with_an_answer(seats.first())) or seats.get()
+    seat = _wait_for(lambda: _with_an_answer(seats.first())) or seats.get()
     if seat.state in ("finished", "stopped"):
         return notice(request, seat.state, seat.language, completion_url=seat.completion_url)
     if _has_a_task(seat):
@@ -128,7 +128,7 @@ def _linked(links: Manager, request: HttpRequest) -> Any:
     """What the link's key opens. A link made a moment ago may still be on its way here."""
     key = request.GET.get("key", "")
     found = links.filter(link_digest=protocol.digest(key))
-    return _patiently(found.first) if len(key) == protocol.LINK_KEY_LENGTH else None
+    return _wait_for(found.first) if len(key) == protocol.LINK_KEY_LENGTH else None
 
 
 def _has_a_task(seat: Seat) -> bool:
@@ -140,8 +140,8 @@ def _with_an_answer(seat: Seat | None) -> Seat | None:
     return seat if seat and (seat.state != "working" or _has_a_task(seat)) else None
 
 
-def _patiently(look: Callable[[], T | None]) -> T | None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def _wait_for(look: Callable[[], T | None]) -> T | None:
+    deadline = time.monotonic() + WAIT_SECONDS
     while (found := look()) is None and time.monotonic() < deadline:
         time.sleep(0.25)
     return found

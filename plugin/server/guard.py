@@ -54,7 +54,7 @@ class Guard:
         return _turn_away(request, 403)
 
     def _as_owner(self, request: HttpRequest, path: str) -> HttpResponse:
-        """What the owner does to an annotation is news for the dispatcher too."""
+        """What the owner does to an annotation is an update for the dispatcher too."""
         edited = None
         if request.method != "GET" and path.startswith("/api/annotations/"):
             number = path.split("/")[3]

@@ -56,6 +56,6 @@ def create_seat(**fields: object) -> Seat:
     return seat
 
 
-@transaction.atomic  # read the clock only once the database is ours, or the news may miss it
+@transaction.atomic  # read the clock only once the write lock is held, or an update may be missed
 def stamp(seats: models.QuerySet, *fields: str) -> None:
     seats.update(**dict.fromkeys(fields, time.time()))

@@ -8,6 +8,7 @@ import msgspec
 from django.db import connection, transaction
 from django.db.models import Q
 from django.db.models.fields.json import KT
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -23,34 +24,21 @@ def _reply(value: object) -> HttpResponse:
 
 
 @require_GET
-def news(request: HttpRequest, campaign: str) -> HttpResponse:
+def updates(request: HttpRequest, campaign: str) -> HttpResponse:
     """The campaign's seats at which something has happened since a given time."""
     now, since = time.time(), float(request.GET.get("since", 0))
     seats = Seat.objects.filter(Q(seen_at__gte=since) | Q(changed_at__gte=since), campaign=campaign)
-    return _reply(protocol.News(now=now, seats=[_news_of(seat) for seat in seats]))
+    return _reply(protocol.Updates(now=now, seats=[_update_of(seat) for seat in seats]))
 
 
-def _news_of(seat: Seat) -> protocol.SeatNews:
-    return protocol.SeatNews(
-        key=seat.key,
-        order=protocol.SeatOrder(
-            campaign=seat.campaign,
-            link_digest=seat.link_digest,
-            language=seat.language,
-            state=seat.state,
-            project=seat.project_id,
-            completion_url=seat.completion_url,
-        ),
-        user=seat.user_id,
-        participant=seat.participant,
-        seen_at=seat.seen_at,
-        changed_at=seat.changed_at,
-    )
+def _update_of(seat: Seat) -> protocol.SeatUpdate:
+    row = model_to_dict(seat) | {"project": seat.project_id}
+    return msgspec.convert(row | {"order": row}, protocol.SeatUpdate)
 
 
 @require_http_methods(["PUT"])
-def door(request: HttpRequest, campaign: str) -> HttpResponse:
-    order = msgspec.json.decode(request.body, type=protocol.DoorOrder)
+def open_link(request: HttpRequest, campaign: str) -> HttpResponse:
+    order = msgspec.json.decode(request.body, type=protocol.OpenLinkOrder)
     Door.objects.update_or_create(campaign=campaign, defaults=msgspec.to_builtins(order))
     return _reply({})
 
@@ -65,7 +53,7 @@ def seat(request: HttpRequest, key: str) -> HttpResponse:
     with transaction.atomic():
         if not Seat.objects.filter(key=key).update(**fields):
             create_seat(key=key, **fields)
-    return _reply(_news_of(Seat.objects.get(key=key)))
+    return _reply(_update_of(Seat.objects.get(key=key)))
 
 
 def _erase(key: str) -> None:

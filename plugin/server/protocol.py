@@ -43,7 +43,7 @@ class SeatOrder(Struct, kw_only=True, frozen=True):
     completion_url: str = ""
 
 
-class DoorOrder(Struct, kw_only=True, frozen=True):
+class OpenLinkOrder(Struct, kw_only=True, frozen=True):
     """How a campaign's open link should be."""
 
     link_digest: str
@@ -53,7 +53,7 @@ class DoorOrder(Struct, kw_only=True, frozen=True):
     consent: str
 
 
-class SeatNews(Struct, kw_only=True, frozen=True):
+class SeatUpdate(Struct, kw_only=True, frozen=True):
     key: str
     order: SeatOrder | None = None
     user: int = 0
@@ -62,9 +62,9 @@ class SeatNews(Struct, kw_only=True, frozen=True):
     changed_at: float = 0.0
 
 
-class News(Struct, kw_only=True, frozen=True):
+class Updates(Struct, kw_only=True, frozen=True):
     now: float
-    seats: list[SeatNews]
+    seats: list[SeatUpdate]
 
 
 class Annotation(Struct, kw_only=True, frozen=True):

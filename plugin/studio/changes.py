@@ -6,6 +6,7 @@ They follow from what the server has, so a push that broke off is finished by th
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from focus._util.errors import counted, located
@@ -16,7 +17,9 @@ from plugin.studio.verdicts import Verdict
 
 MODEL_VERSION = "focuscrowd"
 _BATCH = 500
-_TELL_EVERY = 100
+_LOG_EVERY = 100
+# With `review`, the server skips columns that it would work out for every task.
+_AS_REVIEW = {"request_options": {"additional_query_parameters": {"review": 1}}}
 
 logger = logging.getLogger(__name__)
 
@@ -57,18 +60,17 @@ class Changes:
             self.data[task["id"]] = data
 
     def send(self, server: Server) -> None:
-        importing = f"/api/projects/{self.project}/import/predictions"
+        sdk = server.sdk
         batches = (self.created[at : at + _BATCH] for at in range(0, len(self.created), _BATCH))
-        requests: list[tuple[str, str, Any]] = [
-            *(("POST", importing, batch) for batch in batches),
-            *(("PATCH", f"/api/predictions/{id}/", body) for id, body in self.updated.items()),
-            *(("DELETE", f"/api/predictions/{id}/", None) for id in self.deleted),
-            # With `review`, the server skips columns that it would work out for every task.
-            *(("PATCH", f"/api/tasks/{id}/?review=1", {"data": d}) for id, d in self.data.items()),
+        requests = [
+            *(partial(sdk.projects.import_predictions, self.project, request=b) for b in batches),
+            *(partial(sdk.predictions.update, id, **body) for id, body in self.updated.items()),
+            *(partial(sdk.predictions.delete, id) for id in self.deleted),
+            *(partial(sdk.tasks.update, id, data=d, **_AS_REVIEW) for id, d in self.data.items()),
         ]
-        for done, (method, path, body) in enumerate(requests, 1):
-            server.request(method, path, json=body)
-            if done % _TELL_EVERY == 0:
+        for done, request in enumerate(requests, 1):
+            request()
+            if done % _LOG_EVERY == 0:
                 logger.info("Sent %s of %s", f"{done:,}", counted(len(requests), "change"))
 
 

@@ -1,6 +1,8 @@
 """`focuscrowd studio`."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,7 +35,7 @@ Experts = Annotated[
 
 @app.command()
 def config(
-    language: Annotated[str, typer.Option(help="Of the words on the screen: de or en.")] = "en",
+    language: Annotated[str, typer.Option(help="The screen's language: de or en.")] = "en",
     experts: Experts = False,
     instructions: Annotated[
         bool, typer.Option("--instructions", help="Print the instructions instead, to edit them.")
@@ -70,11 +72,12 @@ def import_(
     json: options.Json = False,
 ) -> None:
     """Make a new project in which several annotators mark each sentence."""
+    from focus._util.files import read_text
     from plugin.interface import Screen
     from plugin.studio.new_project import LONGEST_TITLE, create_project
 
     corpus = reading.corpus(sentences)
-    markdown = _text_of(instructions) if instructions else None
+    markdown = read_text(instructions) if instructions else None
     with _connect() as server:
         project = create_project(
             server,
@@ -142,8 +145,7 @@ def push(
     from plugin.studio.snapshot import take_snapshot
     from plugin.studio.verdicts import find_verdicts
 
-    rules = stopping.rules(flags.seed)
-    gate = focus.Gate(threshold=flags.gate, score=flags.gate_score, judge_after=flags.judge_after)
+    rules, gate = stopping.rules(flags.seed), flags.as_gate()
     given = reading.second_corpus(file) if file else None
     with _connect() as server:
         snapshot = take_snapshot(server, project, reading.options())
@@ -160,19 +162,13 @@ def push(
     _report_push(changes.counts(), dict(sorted(asked.items())), dry_run=dry_run, json=json)
 
 
-def _connect() -> "Server":
+@contextmanager
+def _connect() -> Iterator["Server"]:
     from plugin.client import connect_from_environment
 
-    server = connect_from_environment(timeout=300)
-    server.check()
-    return server
-
-
-def _text_of(path: Path) -> str:
-    from focus._util.files import reading_text
-
-    with reading_text(path) as stream:
-        return stream.read()
+    with connect_from_environment(timeout=300) as server:
+        server.check()
+        yield server
 
 
 def _object_to_prelabeling(project: int, *, dry_run: bool) -> None:

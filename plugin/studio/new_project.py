@@ -1,7 +1,6 @@
 """A new project in which several annotators mark every sentence."""
 
 import logging
-from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +10,7 @@ from focus.data.sentence import Sentence
 from focus.formats.label_studio.word_buttons import task_data
 from plugin.client import Server, ServerError
 from plugin.interface import Screen, project_settings
+from plugin.interface.wording import main_language
 
 # Label Studio's own limits.
 SHORTEST_TITLE, LONGEST_TITLE = 3, 50
@@ -36,19 +36,19 @@ def create_project(
             f"a project's title must have {SHORTEST_TITLE} to {LONGEST_TITLE} characters, "
             f"and {quoted(title)} has {len(title.strip())}"
         )
-    settings = project_settings(screen, language or _commonest_language(corpus), instructions)
+    settings = project_settings(screen, language or main_language(corpus), instructions)
     settings |= {"title": title.strip(), "maximum_annotations": annotations}
-    project: int = server.request("POST", "/api/projects/", json=settings)["id"]
+    project: int = server.sdk.projects.create(**settings).id
     try:
         for start in range(0, len(corpus), _BATCH):
             batch = corpus[start : start + _BATCH]
             tasks = [_task(sentence, screen, reading=reading) for sentence in batch]
-            server.request("POST", f"/api/projects/{project}/import", json=tasks)
+            server.import_tasks(project, tasks)
             logger.info("Sent %s of %s", f"{start + len(batch):,}", counted(len(corpus), "task"))
     except BaseException:
         _discard(server, project)
         raise
-    _say_what_stayed(corpus, reading=reading)
+    _report_unsent(corpus, reading=reading)
     return project
 
 
@@ -61,18 +61,14 @@ def _task(sentence: Sentence, screen: Screen, *, reading: bool) -> dict[str, Any
     return {"data": data}
 
 
-def _commonest_language(corpus: Corpus) -> str | None:
-    return Counter(sentence.language for sentence in corpus).most_common(1)[0][0]
-
-
 def _discard(server: Server, project: int) -> None:
     with suppress(ServerError):
-        server.request("DELETE", f"/api/projects/{project}/")
+        server.sdk.projects.delete(project)
         return
     warn(f"project {project} did not get all its tasks; delete it in Label Studio")
 
 
-def _say_what_stayed(corpus: Corpus, *, reading: bool) -> None:
+def _report_unsent(corpus: Corpus, *, reading: bool) -> None:
     if marked := sum(bool(s.marks or s.experts or s.gold) for s in corpus):
         warn(
             f"the marks and gold of {counted(marked, 'sentence')} were not sent, "

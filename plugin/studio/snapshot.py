@@ -1,7 +1,6 @@
 """A project as it is on the server just now, and the corpus in it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,7 @@ from focus.data.corpus import Corpus
 from focus.formats.label_studio.export import read_tasks
 from focus.formats.options import ReadOptions
 from focus.text.tokens import composed
-from plugin.client import Server, ServerError
+from plugin.client import Server, ServerError, as_json
 from plugin.studio.layout import Control, guided_by, read_controls
 
 _MOST_LISTED = 10
@@ -41,7 +40,7 @@ def take_snapshot(server: Server, project: int, options: ReadOptions) -> Snapsho
     settings = _settings(server, project)
     controls = read_controls(settings)
     tasks = list(server.tasks(project))
-    names = annotator_names(server.request("GET", "/api/users/"))
+    names = annotator_names([as_json(user) for user in server.sdk.users.list()])
     options = guided_by(controls, options)
     with located(f"project {project}"):
         corpus, sentence_ids = read_tasks(tasks, options, names=names)
@@ -57,7 +56,7 @@ def take_snapshot(server: Server, project: int, options: ReadOptions) -> Snapsho
     )
 
 
-def annotator_names(users: Sequence[dict[str, Any]]) -> dict[int, str]:
+def annotator_names(users: list[dict[str, Any]]) -> dict[int, str]:
     """By user id: the full name, or the e-mail address where that is missing or shared."""
     full = {user["id"]: _full_name(user) for user in users}
     addresses = {user["id"]: user.get("email") or str(user["id"]) for user in users}
@@ -74,14 +73,13 @@ def _full_name(user: dict[str, Any]) -> str:
 
 def _settings(server: Server, project: int) -> dict[str, Any]:
     try:
-        settings: dict[str, Any] = server.request("GET", f"/api/projects/{project}/")
+        return as_json(server.sdk.projects.get(project))
     except ServerError as error:
         if error.status != 404:
             raise
-        found = server.request("GET", "/api/projects/", params={"page_size": _MOST_LISTED})
-        known = ", ".join(f"{p['id']} {quoted(p['title'])}" for p in found["results"])
+        found = server.sdk.projects.list(page_size=_MOST_LISTED).items
+        known = ", ".join(f"{p.id} {quoted(p.title)}" for p in found)
         raise InputError(
             f"{server.url} has no project {project}; "
             + (f"its latest projects are {known}" if known else "it has none at all")
         ) from None
-    return settings

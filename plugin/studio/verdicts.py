@@ -38,12 +38,13 @@ def find_verdicts(
     verdicts = {}
     for sentence in project:
         if source := decided.get(sentence.id):
-            unanswered = source.extra.get(NOT_ANSWERED) is True
-            votes = source.extra.get("votes")
+            result = source.result
             verdicts[sentence.id] = Verdict(
-                marks=_moved(NOT_ANSWERED if unanswered else source.focus, source, sentence),
-                cost=source.cost,
-                votes=votes if isinstance(votes, int) else len(source.marks),
+                marks=_moved(
+                    NOT_ANSWERED if result.not_answered else source.focus, source, sentence
+                ),
+                cost=result.cost,
+                votes=len(source.marks) if result.votes is None else result.votes,
                 ask_next=ask_next.get(sentence.id),
             )
     return verdicts

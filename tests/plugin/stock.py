@@ -25,6 +25,6 @@ def signed_in(url, email, password=None):
 
 
 def new_project(server, tasks, **settings):
-    project = server.request("POST", "/api/projects/", json={"title": "A test", **settings})["id"]
-    server.request("POST", f"/api/projects/{project}/import", json=tasks)
+    project = server.call("POST", "/api/projects/", json={"title": "A test", **settings})["id"]
+    server.call("POST", f"/api/projects/{project}/import", json=tasks)
     return project

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugin.client import ServerError, Unavailable, connect, connect_from_environment
+from plugin.client import Server, ServerError, Unavailable, connect_from_environment
 from tests.plugin.stock import new_project, signed_in
 
 TOKEN = "0123456789abcdef-secret"
@@ -61,7 +61,7 @@ def fake():
 )
 def test_a_failure_is_one_line_with_its_cause_and_without_the_token(fake, reply, kind, cause):
     fake.replies.append(reply)
-    with connect(fake.url, TOKEN) as server, pytest.raises(ServerError, match=cause) as failure:
+    with Server(fake.url, TOKEN) as server, pytest.raises(ServerError, match=cause) as failure:
         server.check()
     assert failure.type is kind
     assert "\n" not in str(failure.value)
@@ -70,7 +70,7 @@ def test_a_failure_is_one_line_with_its_cause_and_without_the_token(fake, reply,
 
 def test_a_slow_or_stopped_server_is_unavailable(fake):
     fake.replies.append(None)
-    with connect(fake.url, TOKEN, timeout=0.2) as server:
+    with Server(fake.url, TOKEN, timeout=0.2) as server:
         with pytest.raises(Unavailable, match=r"did not answer within 0\.2 s"):
             server.check()
         fake.stop()
@@ -80,7 +80,7 @@ def test_a_slow_or_stopped_server_is_unavailable(fake):
 
 def test_the_sdk_does_not_repeat_a_failed_post(fake):
     fake.replies += [(503, {}), (201, {})]
-    with connect(fake.url, TOKEN) as server, pytest.raises(Unavailable), server.explaining():
+    with Server(fake.url, TOKEN) as server, pytest.raises(Unavailable):
         server.sdk.projects.create(title="Once")
     assert len(fake.requests) == 1
 
@@ -88,7 +88,7 @@ def test_the_sdk_does_not_repeat_a_failed_post(fake):
 @pytest.mark.parametrize("ending", ["", "/", "/projects", "/projects/3/data?tab=1", "/api/ "])
 def test_an_address_and_a_token_work_as_people_copy_them(fake, ending):
     fake.replies.append((200, {"id": 1}))
-    with connect(f"{fake.url}/studio{ending}", f"Token {TOKEN}\r\n") as server:
+    with Server(f"{fake.url}/studio{ending}", f"Token {TOKEN}\r\n") as server:
         server.check()
     assert fake.requests == [("/studio/api/current-user/whoami", f"Token {TOKEN}")]
 
@@ -115,22 +115,22 @@ def test_unusable_settings_are_named_but_not_quoted(fake, monkeypatch, url, toke
 
 def test_a_deletion_between_pages_is_not_a_silent_gap(fake):
     fake.replies += [(200, {"total": 3, "tasks": [{}]}), (200, {"total": 2, "tasks": [{}]})]
-    with connect(fake.url, TOKEN) as server, pytest.raises(Unavailable, match="deleted"):
+    with Server(fake.url, TOKEN) as server, pytest.raises(Unavailable, match="deleted"):
         list(server.tasks(1))
 
 
 @pytest.mark.live
 def test_both_kinds_of_token_work_and_a_revoked_one_does_not(stock_server):
-    with connect(stock_server.url, stock_server.token) as server:
-        assert server.check()["email"] == stock_server.email
+    with Server(stock_server.url, stock_server.token) as server:
+        assert server.sdk.users.whoami().email == stock_server.email
     with signed_in(stock_server.url, stock_server.email, stock_server.password) as session:
         personal = session.post("/api/token/").json()["token"]
-        with connect(stock_server.url, personal) as server:
-            assert server.check()["email"] == stock_server.email
+        with Server(stock_server.url, personal) as server:
+            assert server.sdk.users.whoami().email == stock_server.email
         session.post("/api/token/blacklist/", json={"refresh": personal}).raise_for_status()
     for token in (personal, "f" * 40):
         with (
-            connect(stock_server.url, token) as server,
+            Server(stock_server.url, token) as server,
             pytest.raises(ServerError, match="does not accept the token"),
         ):
             server.check()
@@ -139,6 +139,6 @@ def test_both_kinds_of_token_work_and_a_revoked_one_does_not(stock_server):
 @pytest.mark.live
 def test_all_pages_of_tasks_are_read(stock_server, monkeypatch):
     monkeypatch.setattr("plugin.client._PAGE_SIZE", 2)
-    with connect(stock_server.url, stock_server.token) as server:
+    with Server(stock_server.url, stock_server.token) as server:
         project = new_project(server, [{"n": n} for n in range(4)])
         assert [task["data"]["n"] for task in server.tasks(project)] == [0, 1, 2, 3]

@@ -6,7 +6,7 @@ import pytest
 
 import focus
 from focus import Corpus, Sentence
-from plugin.client import connect
+from plugin.client import Server
 from plugin.interface import Screen, project_settings
 
 pytestmark = pytest.mark.live
@@ -24,16 +24,16 @@ def test_the_server_takes_the_predictions_and_gives_the_marks_back(stock_server,
     settings = (
         {"label_config": SPANS} if "spans" in format else project_settings(Screen.ANNOTATOR, "de")
     )
-    with connect(stock_server.url, stock_server.token) as server:
-        project = server.request("POST", "/api/projects", json=settings | {"title": format})["id"]
+    with Server(stock_server.url, stock_server.token) as server:
+        project = server.call("POST", "/api/projects", json=settings | {"title": format})["id"]
         tasks = json.loads((tmp_path / "tasks.json").read_bytes())
-        server.request("POST", f"/api/projects/{project}/import", json=tasks)
-        (task,) = server.tasks(project, fields="all")
+        server.call("POST", f"/api/projects/{project}/import", json=tasks)
+        (task,) = server.tasks(project)
         results = {found["model_version"]: found["result"] for found in task["predictions"]}
         assert len(results) == len(MARKS)
         accepted = {"result": results["focuscrowd marks.anna"]}
-        server.request("POST", f"/api/tasks/{task['id']}/annotations", json=accepted)
-        export = server.request(
+        server.call("POST", f"/api/tasks/{task['id']}/annotations", json=accepted)
+        export = server.call(
             "GET", f"/api/projects/{project}/export", params={"exportType": "JSON"}
         )
     (tmp_path / "export.json").write_text(json.dumps(export))

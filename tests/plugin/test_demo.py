@@ -29,7 +29,7 @@ def test_the_user_marks_beside_a_simulated_crowd(server_folder, tmp_path, monkey
 
     monkeypatch.setattr(demo, "create_campaign", create_migrated)
     monkeypatch.setattr(demo, "_CROWD", 3)
-    monkeypatch.setattr(demo, "_SECONDS_A_TASK", 1)
+    monkeypatch.setattr(demo, "_SECONDS_PER_TASK", 1)
     caplog.set_level(logging.INFO, "plugin.demo")
     with ThreadPoolExecutor() as pool:
         running = pool.submit(demo.run_live, CORPUS, folder, stop=stop)
@@ -50,4 +50,4 @@ def test_no_simulated_vote_gets_into_a_real_campaign(server_folder, tmp_path):
     people.invite(campaign, ["anna"])
     with pytest.raises(InputError, match="another campaign"):
         demo.run_live(CORPUS, campaign.folder)
-    assert campaign.ledger.annotators() == ["anna"]
+    assert campaign.ledger.annotators.names() == ["anna"]

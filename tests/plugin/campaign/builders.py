@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from focus import Corpus, Sentence
 from focus._util.errors import FocusWarning
 from plugin.campaign import people
-from plugin.campaign.connecting import campaign_server, find_host
 from plugin.campaign.dispatcher import Dispatcher
 from plugin.campaign.export import exported_marks
 from plugin.campaign.folder import SETTINGS, Campaign, create_campaign
-from plugin.campaign.planner import make_outlook
+from plugin.campaign.hosts.connecting import campaign_server, find_host
+from plugin.campaign.planner import take_plan_snapshot
 from plugin.campaign.runner import run_campaign
 from plugin.scripted import ScriptedAnnotator
 from plugin.server.launcher import free_port
@@ -74,8 +74,8 @@ class Stepper:
         self.dispatcher = Dispatcher(self.campaign, find_host(self.campaign, self.server))
 
     def step(self):
-        self.dispatcher.take_in()
-        self.dispatcher.run_round(make_outlook(self.campaign.ledger, self.campaign.settings))
+        self.dispatcher.read_updates()
+        self.dispatcher.run_round(take_plan_snapshot(self.campaign.ledger, self.campaign.settings))
 
     def invite(self, name, **options):
         return self.arrive(people.invite(self.campaign, [name], **options)[0])
@@ -152,4 +152,4 @@ def votes(campaign):
 
 def states(campaign, annotator):
     query = "SELECT state, count(*) FROM assignments WHERE annotator = ? GROUP BY state"
-    return dict(campaign.ledger.rows(query, annotator))
+    return dict(campaign.ledger.database.run(query, annotator))

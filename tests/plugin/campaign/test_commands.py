@@ -10,7 +10,7 @@ import pytest
 import focus
 from plugin.campaign.contents import store_pilot
 from plugin.campaign.folder import Campaign
-from plugin.campaign.records import Role, State, stored
+from plugin.campaign.store.records import Role, State
 from plugin.interface import Judgement
 from plugin.server.launcher import free_port
 from tests.plugin.campaign.builders import RIGHT, WRONG, change_settings, houses, sentence
@@ -117,10 +117,10 @@ def test_test_items_and_excluded_work_are_paid(made, cli, tmp_path):
     folder = made(houses(2, tests=1))
     cli("campaign", "invite", folder, "anna")
     with Campaign(folder) as campaign:
-        done = {"state": State.SUBMITTED, "judgement": stored(Judgement(RIGHT))}
+        done = {"state": State.SUBMITTED, "vote": Judgement(RIGHT)}
         for name in ("s0", "s1", "s2"):
-            campaign.ledger.assign(name, "anna", Role.CROWD, reason="", price=0.1, **done)
-        campaign.ledger.run("UPDATE assignments SET seconds = 30")
+            campaign.ledger.assignments.add(name, "anna", Role.CROWD, reason="", price=0.1, **done)
+        campaign.ledger.database.run("UPDATE assignments SET seconds = 30")
     cli("campaign", "exclude", folder, "anna")
     cli("campaign", "export", folder, "--pay", tmp_path / "pay.csv")
     with (tmp_path / "pay.csv").open(encoding="utf-8-sig") as table:

@@ -40,8 +40,12 @@ def leave(stepper, name):
     """Make it an hour since the annotator was last seen."""
     stepper.step()
     campaign = stepper.campaign
-    campaign.ledger.run("UPDATE seats SET seen_at = seen_at - 3600 WHERE annotator = ?", name)
-    campaign.ledger.run("UPDATE assignments SET since = since - 3600 WHERE annotator = ?", name)
+    campaign.ledger.database.run(
+        "UPDATE seats SET seen_at = seen_at - 3600 WHERE annotator = ?", name
+    )
+    campaign.ledger.database.run(
+        "UPDATE assignments SET since = since - 3600 WHERE annotator = ?", name
+    )
 
 
 def test_edits_repeats_deletions_skips_and_strangers(start):
@@ -61,7 +65,7 @@ def test_edits_repeats_deletions_skips_and_strangers(start):
     assert votes(campaign) == {vote: "not_answered"}
     assert campaign.ledger.spent() == 1
 
-    stepper.server.request("DELETE", f"/api/annotations/{second['id']}/")
+    stepper.server.call("DELETE", f"/api/annotations/{second['id']}/")
     stepper.step()
     assert votes(campaign) == {vote: WRONG}
 
@@ -74,14 +78,14 @@ def test_edits_repeats_deletions_skips_and_strangers(start):
         path = f"/api/tasks/{anna.next_task()['id']}/annotations"
         anna.http.post(path, json=unusable).raise_for_status()
     path = f"/api/tasks/{anna.next_task()['id']}/annotations/"
-    stepper.server.request("POST", path, json=body(RIGHT))
+    stepper.server.call("POST", path, json=body(RIGHT))
     stepper.dispatcher.read_everything()
     assert votes(campaign) == {}
     assert states(campaign, "anna") == {"skipped": 2, "withdrawn": 1, "open": 3}
 
     deleted = stepper.answer(anna, RIGHT)["task"]
     assert len(votes(campaign)) == 1
-    stepper.server.request("DELETE", f"/api/tasks/{deleted}/")
+    stepper.server.call("DELETE", f"/api/tasks/{deleted}/")
     stepper.dispatcher.read_everything()
     assert votes(campaign) == {}
 
@@ -142,7 +146,7 @@ def test_whoever_comes_back_finds_work(start):
     anna = stepper.invite("anna")
     leave(stepper, "anna")
     stepper.step()
-    assert stepper.campaign.ledger.reserved() == 0
+    assert stepper.campaign.ledger.assignments.reserved() == 0
     anna.enter()
     assert anna.next_task()
     stepper.step()
@@ -154,7 +158,7 @@ def test_the_budget_covers_open_work_and_test_items(start):
     stepper = start(houses(30, tests=10), price=0.1, budget=0.9)
     campaign = stepper.campaign
     anna, ben = stepper.invite("anna"), stepper.invite("ben")
-    assert campaign.ledger.reserved() == pytest.approx(0.9)
+    assert campaign.ledger.assignments.reserved() == pytest.approx(0.9)
     stepper.answer(anna, RIGHT, times=6)
     stepper.answer(ben, RIGHT, times=3)
     assert [anna.next_task(), ben.next_task()] == [None, None]
@@ -199,7 +203,7 @@ def test_a_deleted_project_is_made_again_and_its_votes_are_kept(start):
     stepper = start(houses(10))
     anna = stepper.invite("anna")
     stepper.answer(anna, RIGHT, times=2)
-    stepper.server.request("DELETE", f"/api/projects/{anna.project}/")
+    stepper.server.call("DELETE", f"/api/projects/{anna.project}/")
     stepper.restart()
     stepper.step()
     anna.enter()
@@ -210,11 +214,11 @@ def test_a_deleted_project_is_made_again_and_its_votes_are_kept(start):
 def test_idle_annotators_cost_no_requests(start, monkeypatch):
     stepper = start(houses(10))
     people.invite(stepper.campaign, [f"idle{number}" for number in range(20)])
-    while not all(seat.user for seat in stepper.campaign.ledger.seats()):
+    while not all(seat.user for seat in stepper.campaign.ledger.seats.all()):
         stepper.step()
-    requests, request = [], stepper.server.request
+    requests, request = [], stepper.server.send
     monkeypatch.setattr(
-        stepper.server, "request", lambda *a, **k: requests.append(a) or request(*a, **k)
+        stepper.server, "send", lambda *a, **k: requests.append(a) or request(*a, **k)
     )
     stepper.dispatcher.run_round(None)
     assert len(requests) == 1

@@ -53,7 +53,7 @@ def test_only_unsettled_sentences_go_to_experts_and_only_once(tmp_path):
     given = [experts.adjudicate(campaign, [name], count=1)[1] for name in ("ada", "bo", "cy")]
     assert given == [1, 1, 0]
     query = "SELECT sentence, annotator FROM assignments WHERE role = 'adjudicator' ORDER BY rowid"
-    assert campaign.ledger.rows(query) == [("s2", "ada"), ("s1", "bo")]
+    assert campaign.ledger.database.run(query) == [("s2", "ada"), ("s1", "bo")]
 
 
 def test_a_panel_that_cannot_work_is_refused_with_nothing_recorded(tmp_path):
@@ -66,4 +66,4 @@ def test_a_panel_that_cannot_work_is_refused_with_nothing_recorded(tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             experts.make_gold(campaign, names, count=count, tests=1)
-    assert campaign.ledger.annotators() == ["anna"]
+    assert campaign.ledger.annotators.names() == ["anna"]

@@ -33,10 +33,10 @@ def test_consent_comes_first_and_the_cap_holds(study):
     visitors = [visitor(study, name) for name in ("007", "p2", "p3")]
     study.step()
     assert [one.notice for one in visitors] == ["consent"] * 3
-    assert study.campaign.ledger.annotators() == []
+    assert study.campaign.ledger.annotators.names() == []
     visitors[0].http.post(visitors[0].link)  # the first half of a double click
     assert [consent(study, one).notice for one in visitors] == [None, None, "full"]
-    assert study.campaign.ledger.annotators() == ["007", "p2"]
+    assert study.campaign.ledger.annotators.names() == ["007", "p2"]
     study.answer(visitors[0], RIGHT, times=3)
     assert (visitors[0].next_task(), visitors[0].notice) == (None, "finished")
 
@@ -55,7 +55,7 @@ def test_knowing_an_id_opens_no_session(study):
     own.enter()
     assert own.project == project
     assert consent(study, visitor(study, "anna")).project != invited.project
-    assert study.campaign.ledger.annotators() == ["anna", "p1", "anna (open link)"]
+    assert study.campaign.ledger.annotators.names() == ["anna", "p1", "anna (open link)"]
 
 
 @pytest.mark.parametrize("participant", ["", "{{%25PROLIFIC_PID%25}}", "a%00b", "x" * 201])
@@ -75,6 +75,6 @@ def test_a_removed_participant_leaves_no_trace(study, joined):
     assert [work.annotator for work in work_records(campaign, {})] == ["p2"]
     assert campaign.ledger.spent() == 3  # the budget does not grow back
     assert gone.http.get("/api/current-user/whoami").status_code == 401
-    assert len(study.dispatcher.host.listed_projects()) == 1
+    assert len(list(study.dispatcher.host.listed_projects())) == 1
     files = [*campaign.folder.glob("ledger*"), *joined.folder.glob("label_studio.sqlite3*")]
     assert [path.name for path in files if b"leave-me-out" in path.read_bytes()] == []

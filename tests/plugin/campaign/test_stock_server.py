@@ -3,7 +3,8 @@
 import pytest
 
 from focus._util.errors import FocusWarning, InputError
-from plugin.campaign import people, stock_host
+from plugin.campaign import people
+from plugin.campaign.hosts import stock
 from plugin.interface import Judgement, write_result
 from plugin.scripted import ScriptedAnnotator
 from tests.plugin.campaign.builders import RIGHT, WRONG, Stepper, houses, new_campaign, votes
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.live
 @pytest.fixture
 def campaign(stock_server, tmp_path, monkeypatch):
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", stock_server.token)
-    monkeypatch.setattr(stock_host, "_POLL_ACTIVE_SECONDS", 0)
+    monkeypatch.setattr(stock, "_POLL_ACTIVE_SECONDS", 0)
     return new_campaign(tmp_path / "campaign", houses(9), stock_server, size=2)
 
 
@@ -44,7 +45,7 @@ def test_from_invitation_to_removal(campaign):
     people.remove(campaign, "anna")
     with pytest.warns(FocusWarning, match="only the server's owner"):
         stepper.step()
-    assert stepper.dispatcher.host.listed_projects() == []
+    assert list(stepper.dispatcher.host.listed_projects()) == []
 
 
 def test_there_is_no_open_link(campaign):

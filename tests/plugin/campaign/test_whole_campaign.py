@@ -9,7 +9,7 @@ import pytest
 
 import focus
 from plugin.campaign import people
-from plugin.campaign.connecting import campaign_server
+from plugin.campaign.hosts.connecting import campaign_server
 from plugin.interface import read_result
 from plugin.scripted import Reader
 from tests.plugin.campaign.builders import (
@@ -70,7 +70,7 @@ def on_the_server(campaign, read):
     """Every annotation, by Label Studio's own route."""
     found = []
     with campaign_server(campaign) as server:
-        for seat in campaign.ledger.seats():
+        for seat in campaign.ledger.seats.all():
             for task in server.tasks(seat.project):
                 for annotation in task["annotations"]:
                     marks = read_result(annotation["result"], 5).marks

@@ -3,7 +3,7 @@
 import pytest
 
 from focus import NOT_ANSWERED, Sentence
-from plugin.client import connect
+from plugin.client import Server
 from plugin.interface import (
     Judgement,
     Screen,
@@ -78,7 +78,7 @@ def start(stock_server, browser):
         return Labeling(server, project, page)
 
     with (
-        connect(url, stock_server.token) as server,
+        Server(url, stock_server.token) as server,
         signed_in(url, stock_server.email, stock_server.password) as web,
     ):
         yield open_project

@@ -46,9 +46,9 @@ def test_tasks_have_every_variable_and_no_choice_is_left_to_get_a_hotkey(screen,
 
 def test_both_languages_store_the_same_scheme():
     german, english = wording("de-AT"), wording("fr")
-    assert (german.question, english.question) == ("Frage", "Question")
-    assert german.forms.keys() == english.forms.keys() == set(FORMS)
-    assert german.answer_types.keys() == english.answer_types.keys()
+    assert (german["question"], english["question"]) == ("Frage", "Question")
+    assert german["forms"].keys() == english["forms"].keys() == set(FORMS)
+    assert german["answer_types"].keys() == english["answer_types"].keys()
 
 
 def test_a_task_tells_nothing_that_is_not_on_the_screen():
@@ -100,7 +100,12 @@ def test_instructions_show_brackets_as_marks_and_tags_as_typed():
 @pytest.mark.parametrize("language", ["de", "en"])
 def test_instructions_use_the_words_on_the_screen(language):
     words, text = wording(language), default_instructions(language, Screen.EXPERT)
-    for label in (words.between, words.not_answered, words.question_ignored, words.answer_type):
+    for label in (
+        words["between"],
+        words["not_answered"],
+        words["question_ignored"],
+        words["answer_type"],
+    ):
         assert label in text
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import focus
 from focus import NOT_ANSWERED, Corpus, Sentence
-from plugin.client import Server, Unavailable, connect
+from plugin.client import Server, Unavailable
 from plugin.interface import Judgement, write_result
 from tests.plugin.stock import new_project, signed_in
 
@@ -35,6 +35,14 @@ UNANSWERED = [
         "value": {"choices": ["Frage nicht beantwortet"]},
     }
 ]
+PUSH_KEYS_OF_RELEASE_1 = {
+    "dry_run",
+    "predictions_created",
+    "predictions_updated",
+    "predictions_deleted",
+    "tasks_updated",
+    "ask_next",
+}
 
 
 def span(text, words, label="Wichtig"):
@@ -62,7 +70,7 @@ def people(stock_server):
 def server(stock_server, monkeypatch):
     monkeypatch.setenv("LABEL_STUDIO_URL", stock_server.url)
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", stock_server.token)
-    with connect(stock_server.url, stock_server.token) as connection:
+    with Server(stock_server.url, stock_server.token) as connection:
         yield connection
 
 
@@ -83,7 +91,7 @@ def spans_project(server, people):
     annotate(ann, skipped, span(TEXTS[2], "alt"))
     annotate(bo, skipped, [], was_cancelled=True)
     theirs = {"task": disputed, "model_version": "theirs", "result": span(AWKWARD, "Köln")}
-    server.request("POST", "/api/predictions/", json=theirs)
+    server.call("POST", "/api/predictions/", json=theirs)
     return project
 
 
@@ -125,7 +133,15 @@ def sorted_by(server, project, column):
 
 def test_pull_and_push_on_somebodys_span_project(cli, server, people, spans_project, tmp_path):
     project, (ann, bo, cy) = spans_project, people
-    cli("studio", "pull", "--project", project, "--out", tmp_path / "marks.jsonl")
+    pulled = cli(
+        "studio", "pull", "--project", project, "--out", tmp_path / "marks.jsonl", "--json"
+    )
+    by_annotator = {ann: 3, bo: 2, cy: 1}
+    assert json.loads(pulled.out) == {
+        "sentences": 4,
+        "votes": 6,
+        "votes_by_annotator": by_annotator,
+    }
     corpus = focus.read(tmp_path / "marks.jsonl")
     assert (corpus[0].question, corpus[0].tokens[1]) == ("Wo?", "Jürgen")
     assert [sentence.marks for sentence in corpus] == [
@@ -137,6 +153,8 @@ def test_pull_and_push_on_somebodys_span_project(cli, server, people, spans_proj
 
     before = not_ours(server, project)
     rehearsal = push(cli, project, "--dry-run")
+    assert rehearsal.keys() >= PUSH_KEYS_OF_RELEASE_1
+    assert (rehearsal["predictions_created"], rehearsal["tasks_updated"]) == (3, 4)
     assert pushed(server, project) == [[]] * 4
     assert all("focus_votes" not in task["data"] for task in server.tasks(project))
     assert push(cli, project) == rehearsal | {"dry_run": False}
@@ -149,7 +167,7 @@ def test_pull_and_push_on_somebodys_span_project(cli, server, people, spans_proj
     assert [row.get("focus_cost") for row in data] == [0.5, 0, None, None]
     assert [row["focus_votes"] for row in data] == [3, 2, 1, 0]
     assert (data[0]["focus_ask_next"], data[2]["focus_ask_next"]) == ("(someone new)", cy)
-    columns = server.request("GET", "/api/dm/columns/", params={"project": project})["columns"]
+    columns = server.call("GET", "/api/dm/columns/", params={"project": project})["columns"]
     assert {"focus_cost", "focus_votes", "focus_ask_next"} <= {column["id"] for column in columns}
     assert sorted_by(server, project, "-tasks:data.focus_cost")[:2] == TEXTS[:2]
     assert sorted_by(server, project, "tasks:data.focus_cost")[:2] == TEXTS[1::-1]
@@ -161,7 +179,7 @@ def test_a_later_push_follows_the_annotations(cli, server, people, spans_project
     disputed, _, skipped, _ = server.tasks(project)
     annotate(bo, disputed["id"], span(AWKWARD, "wohnt"))
     vote = next(a for a in skipped["annotations"] if not a["was_cancelled"])
-    server.request("DELETE", f"/api/annotations/{vote['id']}/")
+    server.call("DELETE", f"/api/annotations/{vote['id']}/")
     counts = push(cli, project, "--max-votes", 3)
     assert [counts[f"predictions_{what}"] for what in ("created", "updated", "deleted")] == [
         0,
@@ -186,7 +204,9 @@ def test_import_pull_consensus_push_with_word_buttons(cli, server, people, tmp_p
     focus.write(Corpus([sentence]), source)
     made = cli("studio", "import", source, "--votes", 2, "--json")
     project = json.loads(made.out)["project"]
-    settings = server.request("GET", f"/api/projects/{project}/")
+    url = f"{server.url}/projects/{project}/data"
+    assert json.loads(made.out) == {"project": project, "tasks": 1, "url": url}
+    settings = server.call("GET", f"/api/projects/{project}/")
     assert "Frage nicht beantwortet" in settings["label_config"]
     assert "<mark>auf dem Küchentisch</mark>" in settings["expert_instruction"]
     (task,) = server.tasks(project)
@@ -226,7 +246,7 @@ def test_push_asks_for_a_flag_where_annotators_would_see_it(cli, server, people)
 
 @pytest.mark.parametrize(("second", "votes"), [({}, 2), ({"ground_truth": False}, 1)])
 def test_a_star_means_gold_unless_an_import_gave_it(cli, server, people, tmp_path, second, votes):
-    users = [user["id"] for user in server.request("GET", "/api/users/")]
+    users = [user["id"] for user in server.call("GET", "/api/users/")]
     annotations = [
         {"completed_by": user, "result": span(TEXTS[2], "alt"), **flags}
         for user, flags in zip(users, ({}, second), strict=False)
@@ -239,17 +259,15 @@ def test_a_star_means_gold_unless_an_import_gave_it(cli, server, people, tmp_pat
 
 
 def test_an_import_that_breaks_off_leaves_no_project(cli, server, tmp_path, monkeypatch):
-    def request(self, method, path, **more):
-        if path.endswith("/import"):
-            raise Unavailable("the line went dead")
-        return real_request(self, method, path, **more)
+    def import_tasks(*_):
+        raise Unavailable("the line went dead")
 
-    real_request, title = Server.request, secrets.token_hex(8)
-    monkeypatch.setattr(Server, "request", request)
+    title = secrets.token_hex(8)
+    monkeypatch.setattr(Server, "import_tasks", import_tasks)
     focus.write(Corpus([Sentence(id="s", tokens=["Ja"])]), tmp_path / "in.jsonl")
     failure = cli("studio", "import", tmp_path / "in.jsonl", "--title", title, fails=True)
     assert "the line went dead" in failure.err
-    assert server.request("GET", "/api/projects/", params={"title": title})["results"] == []
+    assert server.call("GET", "/api/projects/", params={"title": title})["results"] == []
 
 
 def test_a_wrong_project_is_answered_with_the_right_ones(cli, server, tmp_path):

@@ -1,4 +1,4 @@
-"""A Label Studio without the guard. It tells of no arrivals, so its projects' counts are polled."""
+"""A Label Studio without the guard. It reports no arrivals, so its projects' counts are polled."""
 
 import json
 import time
@@ -10,12 +10,12 @@ import msgspec
 
 from focus._util.errors import InputError, warn
 from plugin.campaign.folder import Campaign
-from plugin.campaign.hosts import Host, iso_time, unless_gone
-from plugin.campaign.records import Door, Seat
+from plugin.campaign.hosts.base import Host, iso_time, unless_gone
+from plugin.campaign.store.records import OpenLink, Seat
 from plugin.client import Server, ServerError
 from plugin.interface import notice_task
-from plugin.server.notices import wording
-from plugin.server.protocol import ASSIGNMENT_KEY, SeatNews, SeatState, Task
+from plugin.interface.wording import wording
+from plugin.server.protocol import ASSIGNMENT_KEY, SeatState, SeatUpdate, Task
 
 NO_GUARD = (
     "This server has no guard: annotators there can see and delete everything, each other's marks "
@@ -43,88 +43,88 @@ class StockHost(Host):
         self._active: dict[int, float] = {}
         self._polled_all = self._polled = 0.0
 
-    def news(self) -> list[SeatNews]:
+    def updates(self) -> list[SeatUpdate]:
         now = time.time()
         active = [str(pk) for pk, seen in self._active.items() if now - seen < _ACTIVE_SECONDS]
         if now - self._polled_all >= _POLL_ALL_SECONDS:
-            projects = self.listed_projects(fields=_COUNTS)
+            projects = self.listed_projects(include=_COUNTS)
             self._polled_all = now
         elif active and now - self._polled >= _POLL_ACTIVE_SECONDS:
-            projects = self.listed_projects(fields=_COUNTS, ids=",".join(active))
+            projects = self.listed_projects(include=_COUNTS, ids=",".join(active))
         else:
             return []
         self._polled = now
-        news = []
+        updates = []
         for key, project in projects:
-            count = project["total_annotations_number"] + project["skipped_annotations_number"]
-            before, self._counts[project["id"]] = self._counts.get(project["id"]), count
+            count = project.total_annotations_number + project.skipped_annotations_number
+            before, self._counts[project.id] = self._counts.get(project.id), count
             if count != before:
                 seen_at = 0.0 if before is None else now
-                self._active[project["id"]] = max(seen_at, self._active.get(project["id"], 0))
-                news.append(SeatNews(key=key, seen_at=seen_at, changed_at=count))
-        return news
+                self._active[project.id] = max(seen_at, self._active.get(project.id, 0))
+                updates.append(SeatUpdate(key=key, seen_at=seen_at, changed_at=count))
+        return updates
 
     def push(self, seat: Seat, tasks: list[dict[str, object]]) -> None:
         super().push(seat, tasks)
         self._active[seat.project or 0] = time.time()
 
     def tasks(self, seat: Seat, since: float | None) -> list[Task]:
-        self.server.request("GET", f"/api/projects/{seat.project}/", params={"include": "id"})
-        query = {}
+        self.server.sdk.projects.get(seat.project)  # a deleted project lists no tasks, and no error
+        query = None
         if since:
             recent = {"filter": "filter:tasks:updated_at", "operator": "greater"}
             recent |= {"type": "Datetime", "value": iso_time(since)}
-            query["query"] = json.dumps({"filters": {"conjunction": "and", "items": [recent]}})
+            query = json.dumps({"filters": {"conjunction": "and", "items": [recent]}})
         return [
             msgspec.convert(task | {"assignment": str(task["data"].get(ASSIGNMENT_KEY))}, Task)
-            for task in self.server.tasks(seat.project or 0, **query)
+            for task in self.server.tasks(seat.project or 0, query)
         ]
 
     def withdraw(self, seat: Seat, tasks: list[int]) -> list[int]:
         kept = []
         for task in tasks:
             with unless_gone():
-                if self.server.request("GET", f"/api/tasks/{task}/")["annotations"]:
+                if self.server.sdk.tasks.get(task).annotations:
                     kept.append(task)
                 else:
-                    self.server.request("DELETE", f"/api/tasks/{task}/")
+                    self.server.sdk.tasks.delete(task)
         return [task for task in tasks if task not in kept]
 
-    def arrange(self, seat: Seat, state: SeatState, door: Door | None) -> int:
+    def update_seat(self, seat: Seat, state: SeatState, link: OpenLink | None) -> int:
         if state != seat.state and seat.project:
             self._show(seat, state)
         return seat.user or self._account(seat.key) or self._sign_up(seat.key)
 
-    def open_door(self, door: Door) -> None:
+    def set_open_link(self, link: OpenLink) -> None:
         """A stock server has none, which `invite --open` says."""
 
     def erase(self, key: str) -> None:
         super().erase(key)
         if user := self._account(key):
             try:
-                self.server.request("DELETE", f"/api/users/{user}/")
+                self.server.sdk.users.delete(user)
             except ServerError as error:
                 if error.status != 403:
                     raise
                 warn(f"only the server's owner can delete the empty account {account_email(key)}")
 
     def _show(self, seat: Seat, state: SeatState) -> None:
-        """With no pages of our own, the last word is a task."""
+        """A stock server has no pages of ours, so a closing message is shown as a task."""
         if seat.state in ("finished", "stopped"):
             for task in self.tasks(seat, None):
                 if task.assignment == _NOTICE and not task.annotations:
                     self.withdraw(seat, [task.id])
         if state in ("finished", "stopped"):
-            text = wording(self.campaign.settings.language)[state]
+            text = wording(self.campaign.settings.language)["notices"][state]
             self.push(seat, [notice_task(text, {ASSIGNMENT_KEY: _NOTICE})])
 
     def _account(self, key: str) -> int | None:
-        users = self.server.request("GET", "/api/users/")
-        return next((user["id"] for user in users if user["email"] == account_email(key)), None)
+        users = self.server.sdk.users.list()
+        return next((user.id for user in users if user.email == account_email(key)), None)
 
     def _sign_up(self, key: str) -> int:
         """By the sign-up form, since an account made by the API cannot sign in."""
-        invitation = urlsplit(self.server.request("GET", "/api/invite")["invite_url"])
+        invitation = urlsplit(self.server.sdk.organizations.invites.get_invite_link().invite_url)
         form = f"{self.campaign.settings.server.join.rstrip('/')}/user/signup/"
         fields = {
             "email": account_email(key),

@@ -1,4 +1,4 @@
-"""The server as the dispatcher sees it: what any Label Studio does, and what ours adds."""
+"""What the dispatcher needs from a server, and the part that is the same on every one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from plugin.campaign.folder import INSTRUCTIONS, Campaign
-from plugin.campaign.records import Door, Role, Seat
+from plugin.campaign.store.records import OpenLink, Role, Seat
 from plugin.client import Server, ServerError
 from plugin.interface import project_settings
-from plugin.server.protocol import ROW_KEY_LENGTH, SeatNews, SeatState, Task
+from plugin.server.protocol import ROW_KEY_LENGTH, SeatState, SeatUpdate, Task
 
-PAGE_SIZE = 100
+_PAGE_SIZE = 100
 
 
 @contextmanager
 def unless_gone() -> Iterator[None]:
-    """Deleting what is already deleted is no fault."""
+    """Ignore that something has been deleted already."""
     try:
         yield
     except ServerError as error:
@@ -39,44 +39,39 @@ class Host(ABC):
         self._title = f"focuscrowd {campaign.id}-"
 
     def listed_projects(
-        self, key: str = "", *, fields: str = "id,title", **filters: str
-    ) -> list[tuple[str, dict[str, Any]]]:
+        self, key: str = "", *, include: str = "id,title", ids: str | None = None
+    ) -> Iterator[tuple[str, Any]]:
         """The campaign's projects, each with its seat's key, which is in its title."""
-        found = []
-        query = {"title": self._title + key, "include": fields, "page_size": PAGE_SIZE, **filters}
-        page = 1
-        while True:
-            reply = self.server.request("GET", "/api/projects/", params=query | {"page": page})
-            for row in reply["results"]:
-                found.append((row["title"].partition(self._title)[2][:ROW_KEY_LENGTH], row))
-            if not reply["next"]:
-                return found
-            page += 1
+        for page in self.server.sdk.projects.list(
+            title=self._title + key, include=include, ids=ids, page_size=_PAGE_SIZE
+        ).iter_pages():
+            yield from ((p.title.partition(self._title)[2][:ROW_KEY_LENGTH], p) for p in page.items)
+            if not page.response.next:
+                return
 
     def open_project(self, seat: Seat) -> int:
-        """The seat's project, made if need be, with today's instructions."""
+        """The seat's project, made if need be, with the current instructions."""
         own = self.campaign.text(INSTRUCTIONS) if seat.role == Role.CROWD else None
         settings = project_settings(seat.role.screen, self.campaign.settings.language, own)
         settings["show_skip_button"] = seat.role == Role.CROWD  # nobody can stand in for an expert
-        project = seat.project or next((p["id"] for _, p in self.listed_projects(seat.key)), None)
+        project = seat.project or next((p.id for _, p in self.listed_projects(seat.key)), None)
+        projects = self.server.sdk.projects
         if project is None:
-            settings["title"] = self._title + seat.key
-            return int(self.server.request("POST", "/api/projects/", json=settings)["id"])
-        instructions = {"expert_instruction": settings["expert_instruction"]}
-        self.server.request("PATCH", f"/api/projects/{project}/", json=instructions)
+            return int(projects.create(title=self._title + seat.key, **settings).id)
+        projects.update(project, expert_instruction=settings["expert_instruction"])
         return int(project)
 
     def push(self, seat: Seat, tasks: list[dict[str, Any]]) -> None:
-        self.server.request("POST", f"/api/projects/{seat.project}/import", json=tasks)
+        self.server.import_tasks(seat.project or 0, tasks)
 
     def erase(self, key: str) -> None:
         """Delete a seat's project and account."""
-        for _, project in self.listed_projects(key):
+        for _, project in list(self.listed_projects(key)):
             with unless_gone():
-                self.server.request("DELETE", f"/api/projects/{project['id']}/")
+                self.server.sdk.projects.delete(project.id)
 
     @abstractmethod
-    def news(self) -> list[SeatNews]:
+    def updates(self) -> list[SeatUpdate]:
         """The seats where something may have happened, with `seen_at` by this machine's clock."""
 
     @abstractmethod
@@ -88,8 +83,8 @@ class Host(ABC):
         """Delete those of the tasks that nobody has touched. Returns the ones that are gone."""
 
     @abstractmethod
-    def arrange(self, seat: Seat, state: SeatState, door: Door | None) -> int:
-        """See to it that the seat has an account and is shown its state. Returns the account."""
+    def update_seat(self, seat: Seat, state: SeatState, link: OpenLink | None) -> int:
+        """Make sure that the seat has an account and is shown its state. Returns the account."""
 
     @abstractmethod
-    def open_door(self, door: Door) -> None: ...
+    def set_open_link(self, link: OpenLink) -> None: ...

@@ -27,7 +27,7 @@ CREATE TABLE seats (
     user INTEGER,
     created_at REAL NOT NULL,
     seen_at REAL NOT NULL DEFAULT 0,
-    changed_at REAL NOT NULL DEFAULT 0,  -- the server's last news that has been followed up
+    changed_at REAL NOT NULL DEFAULT 0,  -- the server's last update that has been read
     UNIQUE (annotator, role)
 );
 

@@ -1,17 +1,17 @@
-"""Our own server. One request tells what has happened at all seats, however many there are."""
+"""Our own server. One request reports what has happened at all seats, however many there are."""
 
 import time
 
 import msgspec
 
 from plugin.campaign.folder import Campaign
-from plugin.campaign.hosts import Host, iso_time
-from plugin.campaign.records import Door, Seat
+from plugin.campaign.hosts.base import Host, iso_time
+from plugin.campaign.store.records import OpenLink, Seat
 from plugin.client import Server
 from plugin.server import protocol
-from plugin.server.protocol import API, SeatNews, SeatOrder, SeatState, Task
+from plugin.server.protocol import API, SeatOrder, SeatState, SeatUpdate, Task
 
-_NEWS_OVERLAP_SECONDS = 3
+_UPDATES_OVERLAP_SECONDS = 3
 
 
 class GuardedHost(Host):
@@ -20,17 +20,17 @@ class GuardedHost(Host):
     def __init__(self, campaign: Campaign, server: Server) -> None:
         super().__init__(campaign, server)
         self._since = 0.0
-        self._known: dict[str, SeatNews] = {}
-        self._door: Door | None = None
+        self._known: dict[str, SeatUpdate] = {}
+        self._link: OpenLink | None = None
 
-    def news(self) -> list[SeatNews]:
+    def updates(self) -> list[SeatUpdate]:
         path = f"{API}/campaigns/{self.campaign.id}/news"
-        reply = self.server.request("GET", path, params={"since": self._since})
-        news = msgspec.convert(reply, protocol.News)
-        self._since = news.now - _NEWS_OVERLAP_SECONDS
-        fresh = [seat for seat in news.seats if self._known.get(seat.key) != seat]
+        reply = self.server.call("GET", path, params={"since": self._since})
+        updates = msgspec.convert(reply, protocol.Updates)
+        self._since = updates.now - _UPDATES_OVERLAP_SECONDS
+        fresh = [seat for seat in updates.seats if self._known.get(seat.key) != seat]
         self._known |= {seat.key: seat for seat in fresh}
-        clock_gap = time.time() - news.now
+        clock_gap = time.time() - updates.now
         return [
             msgspec.structs.replace(seat, seen_at=seat.seen_at and seat.seen_at + clock_gap)
             for seat in fresh
@@ -38,43 +38,43 @@ class GuardedHost(Host):
 
     def tasks(self, seat: Seat, since: float | None) -> list[Task]:
         query = {"since": iso_time(since)} if since else {}
-        reply = self.server.request("GET", f"{API}/projects/{seat.project}/tasks", params=query)
+        reply = self.server.call("GET", f"{API}/projects/{seat.project}/tasks", params=query)
         return msgspec.convert(reply, list[Task])
 
     def withdraw(self, seat: Seat, tasks: list[int]) -> list[int]:
-        kept = self.server.request("POST", f"{API}/projects/{seat.project}/withdraw", json=tasks)
+        kept = self.server.call("POST", f"{API}/projects/{seat.project}/withdraw", json=tasks)
         return [task for task in tasks if task not in kept]
 
-    def arrange(self, seat: Seat, state: SeatState, door: Door | None) -> int:
+    def update_seat(self, seat: Seat, state: SeatState, link: OpenLink | None) -> int:
         order = SeatOrder(
             campaign=self.campaign.id,
             link_digest=protocol.digest(self.campaign.secret_for(f"link {seat.key}")),
             language=self.campaign.settings.language,
             state=state,
             project=seat.project,
-            completion_url=door.completion_url if door and seat.participant else "",
+            completion_url=link.completion_url if link and seat.participant else "",
         )
         if seat.key not in self._known or self._known[seat.key].order != order:
             body = msgspec.to_builtins(order)
-            user = self.server.request("PUT", f"{API}/seats/{seat.key}", json=body)["user"]
-            before = self._known.get(seat.key, SeatNews(key=seat.key))
+            user = self.server.call("PUT", f"{API}/seats/{seat.key}", json=body)["user"]
+            before = self._known.get(seat.key, SeatUpdate(key=seat.key))
             self._known[seat.key] = msgspec.structs.replace(before, user=user, order=order)
         return self._known[seat.key].user
 
-    def open_door(self, door: Door) -> None:
-        if door == self._door:
+    def set_open_link(self, link: OpenLink) -> None:
+        if link == self._link:
             return
-        order = protocol.DoorOrder(
+        order = protocol.OpenLinkOrder(
             link_digest=protocol.digest(self.campaign.secret_for("door")),
             language=self.campaign.settings.language,
-            capacity=door.capacity,
-            id_parameter=door.id_parameter,
-            consent=door.consent,
+            capacity=link.capacity,
+            id_parameter=link.id_parameter,
+            consent=link.consent,
         )
         path = f"{API}/campaigns/{self.campaign.id}/door"
-        self.server.request("PUT", path, json=msgspec.to_builtins(order))
-        self._door = door
+        self.server.call("PUT", path, json=msgspec.to_builtins(order))
+        self._link = link
 
     def erase(self, key: str) -> None:
-        self.server.request("DELETE", f"{API}/seats/{key}")
+        self.server.call("DELETE", f"{API}/seats/{key}")
         super().erase(key)  # a project that was made, but not yet tied to the seat

@@ -1,4 +1,4 @@
-"""The ledger's rows and the words in them."""
+"""The ledger's rows, and the values that their columns take."""
 
 import time
 from enum import StrEnum
@@ -32,12 +32,12 @@ class State(StrEnum):
     WITHDRAWN = "withdrawn"  # as if it had never been offered
 
 
-# For SQL: the states that wait for the annotator, and so reserve budget.
-PENDING = "('planned', 'open')"
 FROM_FILE = "in the sentences' file"  # the reason of votes that were there before the campaign
 
 
 class Seat(msgspec.Struct, kw_only=True):
+    """One annotator's account, link and project for one role."""
+
     key: str
     annotator: str
     role: Role
@@ -50,8 +50,13 @@ class Seat(msgspec.Struct, kw_only=True):
     seen_at: float = 0.0
     changed_at: float = 0.0
 
+    @property
+    def owner(self) -> tuple[str, Role]:
+        """What identifies the seat's assignments."""
+        return self.annotator, self.role
 
-class Door(msgspec.Struct, kw_only=True, frozen=True):
+
+class OpenLink(msgspec.Struct, kw_only=True, frozen=True):
     """The open link's terms."""
 
     capacity: int

@@ -1,0 +1,1 @@
+"""The ledger. All SQL of a campaign is in this package."""

@@ -1,0 +1,144 @@
+"""The assignments: each is one sentence offered to one annotator, and holds their vote."""
+
+import time
+
+from plugin.campaign.store.database import PENDING, Table
+from plugin.campaign.store.records import Role, Seat, State, restored, stored
+from plugin.interface import Judgement
+from plugin.server.protocol import new_key
+
+_OF_SEAT = "annotator = ? AND role = ?"
+
+
+class Assignments(Table):
+    """Votes that came with the sentences' file are assignments with the price 0."""
+
+    def add(
+        self,
+        sentence: str,
+        annotator: str,
+        role: Role,
+        *,
+        reason: str,
+        price: float,
+        state: State = State.PLANNED,
+        vote: Judgement | None = None,
+    ) -> None:
+        """Record an assignment, unless the annotator already has the sentence."""
+        row = (new_key(), sentence, annotator, role, state, reason, price, time.time())
+        insert = "INSERT OR IGNORE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)"
+        self._run(insert, *row, vote and stored(vote))
+
+    def set_state(self, key: str, state: State) -> None:
+        change = "UPDATE assignments SET state = ?, since = ? WHERE key = ? AND state != ?"
+        self._run(change, state, time.time(), key, state)
+
+    def expire(self, seat: Seat) -> None:
+        self._run(
+            "UPDATE assignments SET state = iif(state = 'open', 'expired', 'withdrawn') "
+            f"WHERE {_OF_SEAT} AND state IN {PENDING}",
+            *seat.owner,
+        )
+
+    def replan_expert_work(self, name: str) -> None:
+        self._run(
+            "UPDATE OR IGNORE assignments SET state = 'planned' "
+            "WHERE annotator = ? AND role != 'crowd' AND state = 'withdrawn'",
+            name,
+        )
+
+    def sentence_of(self, key: str, seat: Seat) -> str | None:
+        """None unless the assignment is the seat's."""
+        query = f"SELECT sentence FROM assignments WHERE key = ? AND {_OF_SEAT}"
+        return next(iter(self._column(query, key, *seat.owner)), None)
+
+    def planned(self, seat: Seat, limit: int) -> list[tuple[str, str]]:
+        """The seat's assignments that need a task, as (key, sentence)."""
+        query = f"SELECT key, sentence FROM assignments WHERE {_OF_SEAT} AND state = 'planned'"
+        return self._run(f"{query} ORDER BY rowid LIMIT ?", *seat.owner, limit)
+
+    def count(self, seat: Seat, state: State) -> int:
+        query = f"SELECT count(*) FROM assignments WHERE {_OF_SEAT} AND state = ? AND price > 0"
+        return int(self._value(query, *seat.owner, state))
+
+    def pending(self) -> dict[tuple[str, str], tuple[int, float]]:
+        """By annotator and role: how many assignments wait, and when the last was offered."""
+        rows = self._run(
+            "SELECT annotator, role, count(*), max(since) FROM assignments "
+            f"WHERE role IN ('crowd', 'blind', 'third', 'adjudicator') AND state IN {PENDING} "
+            "GROUP BY annotator, role"
+        )
+        return {(name, role): (count, since) for name, role, count, since in rows}
+
+    def pending_or_submitted_after(self, moment: float) -> list[tuple[str, str]]:
+        """The crowd's assignments that a plan from that moment lacks, as (sentence, annotator)."""
+        crowd = "SELECT sentence, annotator FROM assignments WHERE role = 'crowd' AND state"
+        recent = f"{crowd} = 'submitted' AND since > ? AND price > 0"
+        return self._run(f"{crowd} IN {PENDING} UNION ALL {recent}", moment)
+
+    def offered_to(self, seat: Seat) -> set[str]:
+        query = f"SELECT sentence FROM assignments WHERE {_OF_SEAT} AND state != 'withdrawn'"
+        return set(self._column(query, *seat.owner))
+
+    def last_change(self, seat: Seat) -> float:
+        query = f"SELECT max(since) FROM assignments WHERE {_OF_SEAT}"
+        return float(self._value(query, *seat.owner) or seat.created_at)
+
+    def votes(self) -> list[tuple[str, Role, str, Judgement]]:
+        """All votes but those of excluded experts, as (sentence, role, annotator, vote)."""
+        rows = self._run(
+            "SELECT sentence, role, annotator, judgement FROM assignments "
+            "WHERE state = 'submitted' AND (role = 'crowd' OR annotator NOT IN "
+            "(SELECT name FROM annotators WHERE ruling = 'excluded')) ORDER BY rowid"
+        )
+        return [(sentence, role, name, restored(vote)) for sentence, role, name, vote in rows]
+
+    def votes_on(self, sentence: str, role: Role) -> dict[str, Judgement]:
+        query = (
+            "SELECT annotator, judgement FROM assignments INDEXED BY by_sentence "
+            "WHERE sentence = ? AND role = ? AND state = 'submitted' ORDER BY annotator"
+        )
+        return {name: restored(vote) for name, vote in self._run(query, sentence, role)}
+
+    def ever_with_experts(self) -> set[str]:
+        return set(self._column("SELECT sentence FROM assignments WHERE role != 'crowd'"))
+
+    def now_with_experts(self) -> set[str]:
+        """The sentences that are in a gold sample, or wait for an adjudicator."""
+        waiting = f"role = 'adjudicator' AND state IN {PENDING}"
+        return set(
+            self._column(f"SELECT sentence FROM assignments WHERE role = 'blind' OR {waiting}")
+        )
+
+    def held_disputes(self) -> list[str]:
+        """The third expert's held assignments on which the other two differ."""
+        return self._column(
+            "SELECT key FROM assignments AS third WHERE role = 'third' AND state = 'held' AND "
+            "(SELECT count(DISTINCT judgement) FROM assignments INDEXED BY by_sentence "
+            "WHERE sentence = third.sentence AND role = 'blind') > 1"
+        )
+
+    def awaits_blind_experts(self, seat: Seat) -> bool:
+        query = (
+            "SELECT 1 FROM assignments AS own JOIN assignments AS blind USING (sentence) "
+            "WHERE own.annotator = ? AND own.role = ? AND own.state = 'held' "
+            f"AND blind.role = 'blind' AND blind.state IN {PENDING} LIMIT 1"
+        )
+        return bool(self._value(query, *seat.owner))
+
+    def earned(self) -> float:
+        query = "SELECT total(price) FROM assignments WHERE role = 'crowd' AND state = 'submitted'"
+        return float(self._value(query))
+
+    def reserved(self) -> float:
+        query = f"SELECT total(price) FROM assignments WHERE role = 'crowd' AND state IN {PENDING}"
+        return float(self._value(query))
+
+    def totals(self) -> list[tuple[str, int, float, float, float]]:
+        """Each annotator with their paid votes, skips, seconds and pay."""
+        return self._run(
+            "SELECT name, count(judgement), total(state = 'skipped'), total(seconds), "
+            "total(iif(state = 'submitted', price, 0)) FROM annotators "
+            "LEFT JOIN assignments ON annotator = name AND price > 0 GROUP BY name "
+            "ORDER BY annotators.rowid"
+        )

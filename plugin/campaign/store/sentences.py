@@ -1,0 +1,45 @@
+"""The sentences as they were given, without their votes."""
+
+import json
+from collections.abc import Iterable
+
+from focus.data.result import RESULT_KEYS
+from focus.data.sentence import Sentence
+from focus.formats.records.marks_file import sentence_from_record, sentence_record
+from plugin.campaign.store.database import Table
+
+
+class Sentences(Table):
+    def add(self, sentence: Sentence) -> None:
+        record = sentence_record(sentence)
+        for key in ("marks", *RESULT_KEYS):  # a consensus would be stale after one new vote
+            record.pop(key, None)
+        line = json.dumps(record, ensure_ascii=False)
+        self._run("INSERT INTO sentences (id, record) VALUES (?, ?)", sentence.id, line)
+
+    def get(self, id: str) -> Sentence:
+        return _parsed(self._value("SELECT record FROM sentences WHERE id = ?", id))
+
+    def all(self) -> list[tuple[Sentence, bool, str | None]]:
+        """Each with whether this campaign drew it for the pilot, and for which sample."""
+        rows = self._run("SELECT record, pilot, sample FROM sentences ORDER BY position")
+        return [(_parsed(record), bool(pilot), sample) for record, pilot, sample in rows]
+
+    def set_pilot(self, ids: Iterable[str]) -> None:
+        chosen = json.dumps(sorted(ids))
+        self._run("UPDATE sentences SET pilot = id IN (SELECT value FROM json_each(?))", chosen)
+
+    def set_sample(self, id: str, use: str) -> None:
+        self._run("UPDATE sentences SET sample = ? WHERE id = ?", use, id)
+
+    def drop_expert(self, name: str) -> None:
+        """Delete the expert's marks that came with the sentences' file."""
+        query = "SELECT id, record FROM sentences WHERE json_type(record, '$.experts') = 'object'"
+        for id, line in self._run(query):
+            if (record := json.loads(line))["experts"].pop(name, None) is not None:
+                line = json.dumps(record, ensure_ascii=False)
+                self._run("UPDATE sentences SET record = ? WHERE id = ?", line, id)
+
+
+def _parsed(record: str) -> Sentence:
+    return sentence_from_record(json.loads(record))
