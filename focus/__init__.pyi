@@ -1,6 +1,9 @@
 from ._util.errors import FocusWarning as FocusWarning
 from ._util.errors import InputError as InputError
 from ._util.version import __version__ as __version__
+from .consensus.decisions import apply_decisions as apply_decisions
+from .consensus.disputes import Disputes as Disputes
+from .consensus.disputes import find_disputes as find_disputes
 from .consensus.gate import Gate as Gate
 from .consensus.result import Consensus as Consensus
 from .consensus.result import find_consensus as find_consensus
@@ -18,6 +21,8 @@ from .data.gold import add_gold as add_gold
 from .data.result import Result as Result
 from .data.sentence import NOT_ANSWERED as NOT_ANSWERED
 from .data.sentence import Sentence as Sentence
+from .data.spans import Span as Span
+from .data.spans import TypedMarks as TypedMarks
 from .evaluation.result import Evaluation as Evaluation
 from .evaluation.result import evaluate as evaluate
 from .formats import read as read

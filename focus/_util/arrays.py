@@ -16,6 +16,20 @@ def offsets(lengths: Sequence[int] | Ints) -> Ints:
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
 
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """The numbers from each start up to its stop, end to end."""
+    edges = offsets(stops - starts)
+    return np.repeat(starts - edges[:-1], stops - starts) + np.arange(edges[-1])
+
+
+def overlapping_pairs(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """The indices of every two intervals that overlap, each pair once. None may be empty."""
+    order = np.argsort(starts, kind="stable")
+    following = np.arange(1, len(order) + 1)
+    beyond = np.searchsorted(starts[order], stops[order])
+    return np.repeat(order, beyond - following), order[ranges(following, beyond)]
+
+
 def flatten_marks(rows: Iterable[Sequence[int]]) -> Bools:
     """Rows of 0 and 1, end to end."""
     flat = io.BytesIO()

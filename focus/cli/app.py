@@ -13,6 +13,7 @@ from focus.cli.commands.assign import assign
 from focus.cli.commands.consensus import consensus
 from focus.cli.commands.convert import convert
 from focus.cli.commands.demo import demo
+from focus.cli.commands.disputes import disputes
 from focus.cli.commands.evaluate import evaluate
 from focus.cli.commands.replay import replay
 from focus.cli.commands.simulate import simulate
@@ -39,6 +40,7 @@ def focuscrowd(
 app.command()(demo)
 app.command()(consensus)
 app.command()(evaluate)
+app.command()(disputes)
 app.command()(convert)
 app.command()(aggregate)
 app.command()(assign)

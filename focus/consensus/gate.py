@@ -9,6 +9,8 @@ from focus._util.arrays import Bools, Floats, defined, ratio, run_sums
 from focus._util.errors import InputError, chosen, option
 from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, GateScore
 from focus.data.corpus import Corpus
+from focus.data.sentence import unchecked_copy
+from focus.data.spans import TypedMarks
 from focus.data.votes import Votes
 
 _CLEAR_FAILURE_RISK = 0.05
@@ -33,7 +35,7 @@ class Gate:
 
     The score is the mean token agreement over their test items, or with `score="balanced"` the
     mean of their rates on focus and on background. Nobody fails before `judge_after` test items
-    unless the failure is statistically clear.
+    unless the failure is statistically clear. A token with the wrong labels counts as wrong.
 
     Args:
         threshold: The lowest score that passes, from 0 to 1.
@@ -53,14 +55,23 @@ class Gate:
 
     def judge(self, corpus: Corpus) -> dict[str, Standing]:
         """The standing of every annotator of `corpus`. Only the test items' gold is used."""
-        return self.judge_votes(corpus.votes, corpus.gold, corpus.is_test)
+        return self._judge(corpus.votes, corpus.gold, corpus.is_test, _has_wrong_labels(corpus))
 
     def judge_votes(self, votes: Votes, gold: Bools, is_test: Bools) -> dict[str, Standing]:
         """`judge` on arrays: the `votes`, `gold` per token, and `is_test` per sentence."""
+        return self._judge(votes, gold, is_test, False)
+
+    def _judge(
+        self, votes: Votes, gold: Bools, is_test: Bools, has_wrong_labels: Bools | bool
+    ) -> dict[str, Standing]:
         tested = votes.select(is_test[votes.sentence])
         tests = np.bincount(tested.annotator, minlength=len(votes.annotators))
         balanced = self.score == GateScore.BALANCED
-        scores = (_balanced_score if balanced else _mean_agreement)(tested, gold)
+        truth = gold[tested.token]
+        right = (tested.marked == truth) & np.logical_not(has_wrong_labels)
+        scores = (
+            _balanced_score(tested, right, truth) if balanced else _mean_agreement(tested, right)
+        )
         habits = _habits(votes, gold, is_test)
         return {
             name: Standing(int(count), defined(score), not self.fails(score, count), habit)
@@ -107,16 +118,32 @@ def _by_annotator(votes: Votes, per_vote: Floats | Bools) -> Floats:
     return sums.astype(np.float64)
 
 
-def _mean_agreement(votes: Votes, gold: Bools) -> Floats:
-    agreement = run_sums(votes.marked == gold[votes.token], votes.vote_starts) / votes.vote_lengths
+def _has_wrong_labels(corpus: Corpus) -> Bools | bool:
+    """Per token vote on a test item, whether it and the gold have labels, and these differ."""
+    if not (corpus.is_test.any() and corpus.is_typed):
+        return False
+    tests = corpus.select(corpus.is_test)
+    gold = Corpus(unchecked_copy(s, marks=dict.fromkeys(s.marks, s.gold)) for s in tests)
+    comparable = [
+        isinstance(s.gold, TypedMarks) and isinstance(s.marks[name], TypedMarks)
+        for s in tests
+        for name in sorted(s.marks)
+    ]
+    differ = tests.span_votes.label_sets != gold.span_votes.label_sets
+    return np.asarray(
+        differ & np.repeat(np.array(comparable, dtype=bool), tests.votes.vote_lengths)
+    )
+
+
+def _mean_agreement(votes: Votes, right: Bools) -> Floats:
+    agreement = run_sums(right, votes.vote_starts) / votes.vote_lengths
     return ratio(_by_annotator(votes, agreement), _by_annotator(votes, np.ones(len(votes))))
 
 
-def _balanced_score(votes: Votes, gold: Bools) -> Floats:
-    truth = gold[votes.token]
+def _balanced_score(votes: Votes, right: Bools, truth: Bools) -> Floats:
     on_focus, on_background = (
         ratio(
-            _by_annotator(votes, run_sums(side & (votes.marked == truth), votes.vote_starts)),
+            _by_annotator(votes, run_sums(side & right, votes.vote_starts)),
             _by_annotator(votes, run_sums(side, votes.vote_starts)),
         )
         for side in (truth, ~truth)

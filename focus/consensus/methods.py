@@ -1,11 +1,15 @@
 """The ways of turning votes into each token's probability of focus."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from focus._util.arrays import Floats
 from focus.consensus.choices import Method
 from focus.consensus.vote import vote_probability
 from focus.data.corpus import Corpus
+
+if TYPE_CHECKING:
+    from focus.models.token_features import TokenFeatures
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,7 @@ class Estimate:
     probability: Floats  # per token
     expected_agreement: Floats | None = None  # per sentence
     threshold: float = 0.5  # a token is focus above this probability
+    features: "TokenFeatures | None" = None  # where the model of spans can use them
 
 
 def estimate(corpus: Corpus, method: Method, *, pipeline: str | None) -> Estimate:
@@ -29,7 +34,7 @@ def _calibrated(corpus: Corpus, pipeline: str | None) -> Estimate:
 
     model = Calibrated(pipeline=pipeline).fit(corpus)
     expected = model.expected_agreement(corpus.votes, model.probability_)
-    return Estimate(model.probability_, expected, model.threshold_)
+    return Estimate(model.probability_, expected, model.threshold_, model.features_)
 
 
 def _confusion_matrices(corpus: Corpus, method: Method, pipeline: str | None) -> Estimate:

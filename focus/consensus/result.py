@@ -1,5 +1,6 @@
 """From a corpus to its consensus: the gate, then a method's labels and each sentence's cost."""
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +15,14 @@ from focus._util.notebook import SHOWN_ROWS, html_view
 from focus.consensus.choices import Method, Ties
 from focus.consensus.gate import Gate, Gated, Standing, apply_gate
 from focus.consensus.methods import Estimate, estimate
+from focus.consensus.typed import TYPED_METHODS, TypedEstimate, runs_as_spans, typed_estimate
 from focus.consensus.vote import draw_ties, expected_labels
 from focus.data.corpus import Corpus, as_corpus
-from focus.data.cost import cost_of_votes
+from focus.data.cost import cost_of_votes, typed_cost
 from focus.data.result import RESULT_KEYS, Result
 from focus.data.sentence import NOT_ANSWERED, Sentence
 from focus.data.signature import sign
+from focus.data.spans import FOCUS, spans_of
 from focus.data.votes import Votes
 
 if TYPE_CHECKING:
@@ -41,6 +44,8 @@ class Consensus:
     threshold: float  # focus is above this probability: a half, or less for `calibrated`
     cost: Floats  # per sentence; NaN below two votes
     expected_agreement: Floats | None  # per sentence, from `calibrated`
+    typed_cost: Floats | None  # per sentence, where the votes have labels
+    typed: TypedEstimate | None  # the consensus as spans, from `vote` and `calibrated`
     method: Method
     ties: Ties
     gate: Gate
@@ -58,6 +63,11 @@ class Consensus:
     def standings(self) -> dict[str, Standing]:
         """Each annotator's record on the test items."""
         return self._gated.standings
+
+    @property
+    def gated_corpus(self) -> Corpus:
+        """The corpus without the votes of those who failed the gate."""
+        return self._gated.corpus
 
     def estimate_by(self, method: Method) -> Estimate:
         """What `method` makes of the same votes. Its own method's estimate is not made again."""
@@ -96,14 +106,18 @@ class Consensus:
             self.votes.per_sentence.tolist(),
             self.votes.not_answered_counts.tolist(),
         )
-        costs = np.where(np.isnan(self.cost), np.array(None), self.cost).tolist()
-        expected = self.expected_agreement
-        keys = [key for key in RESULT_KEYS if expected is not None or key != "expected_agreement"]
+        costs = _with_none(self.cost)
+        expected, typed = self.expected_agreement, self.typed
+        typed_costs = None if self.typed_cost is None else _with_none(self.typed_cost)
+        present: dict[str, object] = {"expected_agreement": expected, "typed_cost": typed_costs}
+        present |= {"typed_focus": typed, "span_probability": typed}
+        keys = [key for key in RESULT_KEYS if present.get(key, True) is not None]
         sentences = []
         for index, (sentence, cost) in enumerate(zip(self.corpus, costs, strict=True)):
             if max_cost is not None and (cost is None or cost > max_cost):
                 continue
             tokens, count = slice(starts[index], starts[index + 1]), votes[index]
+            spans = typed.chosen[index] if typed and count else None
             result = Result(
                 focus=focus[tokens] if count else None,
                 probability=probability[tokens] if count else None,
@@ -111,6 +125,9 @@ class Consensus:
                 votes=count,
                 not_answered=2 * unanswered[index] > count,
                 expected_agreement=None if expected is None or not count else expected.item(index),
+                typed_focus=None if spans is None else list(spans),
+                span_probability=None if spans is None else list(spans.values()),
+                typed_cost=typed_costs[index] if typed_costs else None,
             )
             sentences.append(sentence.with_result(_adjudicated(sentence, result), keys=keys))
         return Corpus(sentences)
@@ -171,7 +188,8 @@ def find_consensus(
     _warn_about_annotators(gated, gate)
     result = estimate(gated.corpus, method, pipeline=pipeline)
     counted_tokens = corpus.counted_tokens(ignore_punctuation=ignore_punctuation)
-    return Consensus(
+    spans = gated.corpus.span_votes if corpus.is_typed else None
+    consensus = Consensus(
         corpus=corpus,
         _gated=gated,
         probability=result.probability,
@@ -179,6 +197,8 @@ def find_consensus(
         threshold=result.threshold,
         cost=cost_of_votes(gated.corpus.votes, counted_tokens),
         expected_agreement=result.expected_agreement,
+        typed_cost=None if spans is None else typed_cost(spans, counted_tokens),
+        typed=None,
         method=method,
         ties=ties,
         gate=gate,
@@ -186,6 +206,28 @@ def find_consensus(
         pipeline=pipeline,
         seed=seed,
     )
+    return consensus if spans is None else _with_spans(consensus, result)
+
+
+def _with_spans(consensus: Consensus, tokens: Estimate) -> Consensus:
+    corpus, method = consensus.gated_corpus, consensus.method
+    rows = (row for sentence in corpus for row in sentence.marks.values())
+    if plain := sum(type(row) is list and any(row) for row in rows):
+        warn(f"{counted(plain, 'vote')} without labels, among others with, count as {FOCUS!r}")
+    if corpus.span_votes.is_one_layer:
+        typed = runs_as_spans(corpus, consensus.focus, consensus.probability)
+    elif method in TYPED_METHODS:
+        typed = typed_estimate(corpus, method, tokens, consensus.ties, consensus.seed)
+    else:
+        warn(
+            f"{method.value!r} only tells marked from unmarked; 'vote' and 'calibrated' keep labels"
+        )
+        return consensus
+    return dataclasses.replace(consensus, typed=typed)
+
+
+def _with_none(values: Floats) -> list[float | None]:
+    return list(np.where(np.isnan(values), np.array(None), values).tolist())
 
 
 def _warn_about_annotators(gated: Gated, gate: Gate) -> None:
@@ -208,10 +250,12 @@ def _adjudicated(sentence: Sentence, result: Result) -> Result:
     """The result with an expert's decision, if there is one, in place of the crowd's labels."""
     if sentence.adjudicated is None:
         return result
-    decided = sentence.per_token(sentence.adjudicated)
+    decided, spans = list(sentence.per_token(sentence.adjudicated)), spans_of(sentence.adjudicated)
     return replace(
         result,
         focus=decided,
         probability=[float(mark) for mark in decided],
         not_answered=sentence.adjudicated == NOT_ANSWERED,
+        typed_focus=list(spans),
+        span_probability=[1.0] * len(spans),
     )

@@ -132,7 +132,7 @@ class _Marker:
         marks = self._gold
         if self._random.random() < 1 / (1 + math.exp(person.skill - self._difficulty)):
             marks = self._misread(person)
-        return marks if marks != NOT_ANSWERED and any(marks) else self._nothing()
+        return list(marks) if marks != NOT_ANSWERED and any(marks) else self._nothing()
 
     def _misread(self, person: _Annotator) -> list[int]:
         kind = self._random.random()

@@ -4,6 +4,7 @@ import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, Protocol, overload
 
 import numpy as np
@@ -13,7 +14,10 @@ from focus._util.arrays import Bools, Ints, flatten_marks, offsets
 from focus._util.errors import InputError, counted, listed, quoted
 from focus._util.notebook import SHOWN_ROWS, html_view
 from focus._util.seeded_random import draw
-from focus.data.sentence import NOT_ANSWERED, Sentence, unchecked_copy
+from focus.data.result import Result
+from focus.data.sentence import NOT_ANSWERED, Sentence, unchecked_copy, with_each_row
+from focus.data.span_votes import SpanVotes
+from focus.data.spans import FOCUS, TypedMarks, spans_of
 from focus.data.votes import Votes
 from focus.text.tokens import is_punctuation
 
@@ -100,6 +104,29 @@ class Corpus(Sequence[Sentence]):
         return Votes.from_marks([sentence.marks for sentence in self], self.token_starts)
 
     @cached_property
+    def is_typed(self) -> bool:
+        """Whether the votes have labelled spans."""
+        return TypedMarks in map(type, chain.from_iterable(s.marks.values() for s in self))
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The labels of the spans in the votes, the gold and the experts' marks, in order."""
+        rows = (
+            row
+            for s in self
+            for row in (*s.marks.values(), *s.experts.values(), s.gold, s.adjudicated)
+        )
+        typed = (row for row in rows if isinstance(row, TypedMarks))
+        return tuple(sorted({span.label for row in typed for span in row.spans}))
+
+    @cached_property
+    def span_votes(self) -> SpanVotes:
+        """The votes' spans as flat arrays. Without labels, each run of marks is a span."""
+        if not self.is_typed:
+            return SpanVotes.from_runs(self.votes)
+        return SpanVotes.from_marks([sentence.marks for sentence in self], self.votes)
+
+    @cached_property
     def gold(self) -> Bools:
         """Per token; background where `has_gold` is false."""
         return flatten_marks(sentence.per_token(sentence.gold or NOT_ANSWERED) for sentence in self)
@@ -150,6 +177,19 @@ class Corpus(Sequence[Sentence]):
             unchecked_copy(s, marks={a: row for a, row in s.marks.items() if a not in dropped})
             for s in self
         )
+
+    def layer(self, label: str) -> "Corpus":
+        """The corpus with plain marks on the spans that have this `label`, and without results."""
+        if label not in (self.labels or (FOCUS,)):
+            raise InputError(
+                f"there is no label {quoted(label)}; "
+                f"the labels are {listed(self.labels or (FOCUS,), most=20)}"
+            )
+
+        def plain(row: list[int]) -> list[int]:
+            return list(TypedMarks((s for s in spans_of(row) if s.label == label), len(row)))
+
+        return Corpus(with_each_row(s, plain).with_result(Result(), keys=()) for s in self)
 
     def blind(self) -> "Corpus":
         """What a model of the crowd may see: the votes, and gold on test items alone."""

@@ -5,6 +5,7 @@ import numpy as np
 from focus._util.arrays import Bools, Floats, Ints, ratio, run_sums
 from focus._util.errors import option
 from focus.data.corpus import Corpus, as_corpus
+from focus.data.span_votes import SpanVotes
 from focus.data.votes import Votes
 
 # The paper's bins and cutoffs, all closed on the right.
@@ -30,10 +31,22 @@ def consensus_cost(corpus: Corpus, *, ignore_punctuation: bool = False) -> Float
 def cost_of_votes(votes: Votes, counted: Bools | None = None) -> Floats:
     """sum_t min(f_t, n - f_t) / (floor(n / 2) * T), over the tokens that are counted."""
     minority = np.minimum(votes.focus_counts, votes.per_token - votes.focus_counts)
+    return _share_of_most(minority, votes, counted)
+
+
+def typed_cost(spans: SpanVotes, counted: Bools | None = None) -> Floats:
+    """The cost with each token's set of labels as its class. With one label it is the same."""
+    votes = spans.votes
+    commonest = np.maximum(spans.commonest_marking, votes.per_token - votes.focus_counts)
+    differing = np.minimum(votes.per_token - commonest, votes.per_token // 2)
+    return _share_of_most(differing, votes, counted)
+
+
+def _share_of_most(differing: Ints, votes: Votes, counted: Bools | None) -> Floats:
     if counted is None:
-        counted = np.ones(len(minority), dtype=bool)
+        counted = np.ones(len(differing), dtype=bool)
     largest = (votes.per_sentence // 2) * run_sums(counted, votes.token_starts)
-    return ratio(run_sums(minority * counted, votes.token_starts), largest)
+    return ratio(run_sums(differing * counted, votes.token_starts), largest)
 
 
 def uneven_votes_caution(vote_counts: Ints) -> str | None:

@@ -1,5 +1,6 @@
 """Giving a corpus its gold: from a second file, or from the experts' own marks."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from focus._util.errors import InputError, counted, listed, option, quoted, warn
 from focus.data.corpus import Corpus, as_corpus
 from focus.data.matching import match_sentences
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.spans import TypedMarks, spans_of
 
 
 def add_gold(
@@ -120,8 +122,19 @@ def _gold_from_experts(corpus: Corpus, names: Sequence[str]) -> Corpus:
 
 def _majority(sentence: Sentence, opinions: list[Marks]) -> tuple[Marks, bool]:
     """The experts' majority, with ties left to the first, and whether there was a tie."""
+    if any(isinstance(marks, TypedMarks) for marks in opinions):
+        return _span_majority(sentence, opinions)
     rows = [sentence.per_token(marks) for marks in opinions]
     leads = [2 * sum(column) - len(rows) for column in zip(*rows, strict=True)]
     marks = [int(lead > 0) if lead else first for lead, first in zip(leads, rows[0], strict=True)]
     unanswered = not any(marks) and NOT_ANSWERED in opinions
     return NOT_ANSWERED if unanswered else marks, 0 in leads
+
+
+def _span_majority(sentence: Sentence, opinions: list[Marks]) -> tuple[Marks, bool]:
+    support = Counter(span for marks in opinions for span in spans_of(marks))
+    tied = {span for span, count in support.items() if 2 * count == len(opinions)}
+    spans = [span for span, count in support.items() if 2 * count > len(opinions)]
+    spans += tied.intersection(spans_of(opinions[0]))
+    unanswered = not spans and NOT_ANSWERED in opinions
+    return NOT_ANSWERED if unanswered else TypedMarks(spans, len(sentence.tokens)), bool(tied)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from focus._util.errors import InputError, counted, quoted, warn
 from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.spans import TypedMarks
 from focus.text.alignment import marked_runs, move_marks, spelling
 from focus.text.tokens import is_punctuation
 
@@ -42,9 +43,12 @@ def match_sentences(corpus: Corpus, others: Iterable[Sentence], what: str) -> di
                 widened.append(group[0])
             used[group[0].id] = max(group, used.get(group[0].id, []), key=len)
     if not matches:
+        is_unclear = any(not group for same in by_text.values() for group in same.values())
+        hint = "; it has one text several times with different marks, so name who gave each"
         raise InputError(
             f"no sentence of {what} matches one by id, or by question and text; it has "
             f"{_shown(list(by_id.values())[:1])}, and the input has {_shown(list(corpus[:1]))}"
+            + (hint if is_unclear else "")
         )
     if unused := by_id.keys() - {other.id for group in used.values() for other in group}:
         warn(
@@ -108,6 +112,8 @@ def _moved(source: Sentence, target: Sentence) -> Sentence:
     def move(marks: Marks) -> Marks:
         if marks == NOT_ANSWERED:
             return marks
+        if isinstance(marks, TypedMarks):
+            return marks.moved(source.tokens, target.tokens)
         return move_marks(marks, source.tokens, target.tokens) or NOT_ANSWERED
 
     return replace(

@@ -1,16 +1,17 @@
 """One answer or target with its marks, its gold and its result."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from copy import copy
 from typing import Annotated, Any, Final, Literal
 
 import msgspec
 import numpy as np
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
-from focus._util.errors import InputError, counted, quoted
+from focus._util.errors import InputError, counted, located, quoted
 from focus._util.limits import MAX_TOKENS
 from focus.data.result import RESULT_KEYS, Result, result_value
+from focus.data.spans import TypedMarks
 from focus.text.questions import question_form
 from focus.text.tokens import Extent, locate_tokens
 
@@ -31,7 +32,8 @@ class _Rows(msgspec.Struct, gc=False):
 class Sentence(msgspec.Struct, kw_only=True, frozen=True, repr_omit_defaults=True):
     """One answer or target, with the fields of a line of the marks file.
 
-    Marks are a 0 or 1 for each token, as a list or a NumPy array, or `NOT_ANSWERED`.
+    Marks are a 0 or 1 for each token, as a list or a NumPy array, or `NOT_ANSWERED`. Spans with
+    labels are given as `TypedMarks`.
 
     Args:
         id: A name that no other sentence of the corpus has.
@@ -123,6 +125,17 @@ class Sentence(msgspec.Struct, kw_only=True, frozen=True, repr_omit_defaults=Tru
         cost: float | None = self._result_value("cost")
         return cost
 
+    @property
+    def consensus_marks(self) -> Marks | None:
+        """The result as marks: with their labels if it has any, or `NOT_ANSWERED`."""
+        marks = self.focus
+        if (spans := self._result_value("typed_focus")) is not None:
+            with located(f"sentence {quoted(self.id)}, key 'typed_focus'"):
+                marks = TypedMarks(spans, len(self.tokens))
+        if marks is not None and not any(marks) and self._result_value("not_answered"):
+            return NOT_ANSWERED
+        return marks
+
     def with_result(self, result: Result, *, keys: Collection[str] = RESULT_KEYS) -> "Sentence":
         """A copy that has `result` in place of any earlier one, stored under the given `keys`."""
         extra = {k: value for k, value in self.extra.items() if k in keys or k not in RESULT_KEYS}
@@ -160,6 +173,8 @@ class Sentence(msgspec.Struct, kw_only=True, frozen=True, repr_omit_defaults=Tru
     def _as_list(self, name: str, row: Any) -> Marks:
         if isinstance(row, str) and row == NOT_ANSWERED:
             return NOT_ANSWERED
+        if isinstance(row, TypedMarks):
+            return row
         values = np.array(row, dtype=object)
         if values.ndim != 1 or not all(np.isscalar(v) and v in (0, 1) for v in values):
             raise InputError(
@@ -175,3 +190,18 @@ def unchecked_copy(sentence: Sentence, **changes: Any) -> Sentence:
     for field, value in changes.items():
         force_setattr(changed, field, value)
     return changed
+
+
+def with_each_row(sentence: Sentence, change: Callable[[list[int]], list[int]]) -> Sentence:
+    """A copy with every vote, the gold and the experts' marks changed, but for "not answered"."""
+
+    def changed(row: Any) -> Any:
+        return change(row) if isinstance(row, list) else row
+
+    return replace(
+        sentence,
+        marks={name: changed(row) for name, row in sentence.marks.items()},
+        experts={name: changed(row) for name, row in sentence.experts.items()},
+        gold=changed(sentence.gold),
+        adjudicated=changed(sentence.adjudicated),
+    )

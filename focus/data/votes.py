@@ -63,12 +63,12 @@ class Votes:
     @cached_property
     def token(self) -> Ints:
         """Per token vote: the index of its token."""
-        token: Ints = np.repeat(self._shifts, self.vote_lengths)
+        token: Ints = np.repeat(self.shifts, self.vote_lengths)
         token += np.arange(len(token))
         return token
 
     @cached_property
-    def _shifts(self) -> Ints:
+    def shifts(self) -> Ints:
         """Per vote: from the index of any of its token votes to that of the token."""
         return self.token_starts[self.sentence] - self.vote_starts[:-1]
 
@@ -93,7 +93,7 @@ class Votes:
         """Each token's number of votes that mark it."""
         # Most marks are background, so this spares the vote the large array `token`.
         tokens = np.flatnonzero(self.marked)
-        tokens += np.repeat(self._shifts, self.focus_sizes)
+        tokens += np.repeat(self.shifts, self.focus_sizes)
         return np.bincount(tokens, minlength=self.token_starts[-1])
 
     @cached_property

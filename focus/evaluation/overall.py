@@ -59,11 +59,11 @@ def overall_scores(scored: Scored) -> Overall:
     pairs = coincidences(consensus.votes, scored.counted)
     add({"alpha": (alpha, _ONE_CLASS_VOTED)}, pairs, scored.has_cost, too_few)
     costs = np.stack([consensus.cost, np.ones(len(corpus))], axis=-1)
-    add({"mean_cost": (_mean, "")}, costs, scored.has_cost, too_few)
+    add({"mean_cost": (mean_of_sums, "")}, costs, scored.has_cost, too_few)
     return overall
 
 
-def _mean(sums: Floats) -> Floats:
+def mean_of_sums(sums: Floats) -> Floats:
     return ratio(sums[..., 0], sums[..., 1])
 
 

@@ -1,5 +1,6 @@
 """Every analysis of a crowd, gathered into one result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -19,6 +20,7 @@ from focus.evaluation.annotator_rates import AnnotatorRates, annotator_rates
 from focus.evaluation.annotators import AnnotatorResult, annotator_results
 from focus.evaluation.by_cost import CostBin, Cutoff, cost_bins, cutoffs
 from focus.evaluation.by_form import FormResult, by_form
+from focus.evaluation.by_key import KeyResult, by_key
 from focus.evaluation.by_sentence import SentenceScores, sentence_scores
 from focus.evaluation.comparison import Difference, compare_collections
 from focus.evaluation.curve import AnnotatorCurve, CurvePoint
@@ -27,11 +29,15 @@ from focus.evaluation.intervals import Interval
 from focus.evaluation.methods import MethodResult, compare_methods
 from focus.evaluation.overall import overall_scores
 from focus.evaluation.scored import Scored
+from focus.evaluation.typed.against_gold import gold_counts
+from focus.evaluation.typed.among_annotators import AmongAnnotators
+from focus.evaluation.typed.result import TypedEvaluation, typed_evaluation
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _DIGITS = 12
+_LONG_TOKENS = 100
 _SCORES = (
     *("agreement", "precision", "recall", "f1", "kappa"),
     *("span_precision", "span_recall", "span_f1", "alpha", "mean_cost"),
@@ -77,6 +83,8 @@ class Evaluation:
     experts: ExpertAgreement | None
     comparison: list[Difference]
     annotators: list[AnnotatorResult]
+    typed: TypedEvaluation | None  # where the votes have labels
+    by: list[KeyResult]
     cautions: list[str]
     signature: str
     _scored: Scored = field(compare=False)
@@ -116,24 +124,39 @@ class Evaluation:
         """What `evaluate --json` prints."""
         names = [entry.name for entry in fields(self) if not entry.name.startswith("_")]
         names += ["method", "uses_pilot", "methods", "annotator_rates"]
+        names = [name for name in names if name != "typed" or self.typed]
         return {name: _rounded(msgspec.to_builtins(getattr(self, name))) for name in names}
 
-    def to_frame(self, by: Literal["score", "sentence", "annotator"] = "score") -> "pd.DataFrame":
-        """A DataFrame with one row per score, sentence or annotator, as `by` says."""
+    def to_frame(
+        self, by: Literal["score", "sentence", "annotator", "label", "pair", "key"] = "score"
+    ) -> "pd.DataFrame":
+        """One row per score, sentence, annotator, label, pair or key value, as `by` says."""
         import pandas as pd
 
         if by == "sentence":
             frame = self._scored.consensus.to_frame()
             return frame.assign(agreement=self.sentences.agreement)
-        if by == "annotator":
-            return pd.DataFrame(self.annotators)
+        tables: dict[str, Sequence[Any]] = {"annotator": self.annotators, "key": self.by}
+        if self.typed:
+            tables |= {"label": self.typed.labels, "pair": self.typed.pairs}
+        if by in tables:
+            return pd.DataFrame(tables[by])
         if by != "score":
-            raise InputError(f"by must be 'score', 'sentence' or 'annotator', not {quoted(by)}")
+            raise InputError(
+                f"by must be one of score, sentence, {', '.join(tables)}, not {quoted(by)}"
+            )
         rows = [
             (name, value, *self.intervals.get(name, (np.nan, np.nan)))
             for name in _SCORES
             if (value := getattr(self, name)) is not None
         ]
+        if typed := self.typed:
+            values = ((f.name, getattr(typed, f.name)) for f in fields(typed))
+            rows[:0] = [
+                (f"typed {name}", value, *typed.intervals.get(name, (np.nan, np.nan)))
+                for name, value in values
+                if isinstance(value, float)
+            ]
         return pd.DataFrame(rows, columns=["score", "value", "low", "high"])
 
     def __repr__(self) -> str:
@@ -155,7 +178,11 @@ class Evaluation:
 
 
 def evaluate(
-    crowd: Corpus | Consensus, *, min_votes: int = 1, compare: Corpus | None = None
+    crowd: Corpus | Consensus,
+    *,
+    min_votes: int = 1,
+    compare: Corpus | None = None,
+    by: str | Sequence[str] = (),
 ) -> Evaluation:
     """Score a consensus, or a corpus's majority vote, against the gold of all but test items.
 
@@ -163,6 +190,7 @@ def evaluate(
         crowd: The result of `find_consensus`, or a corpus with votes.
         min_votes: Sentences with fewer votes are left out.
         compare: A second collection of the same sentences, such as under other instructions.
+        by: One or more keys of the sentences, such as "speaker", to break the scores down by.
 
     >>> from focus import Corpus, Sentence
     >>> marks = {"a1": [1, 1], "a2": [0, 1], "a3": [0, 1]}
@@ -179,6 +207,9 @@ def evaluate(
     curve = AnnotatorCurve(scored)
     experts = expert_confusion(scored)
     second = None if compare is None else data_hash(compare)
+    among = AmongAnnotators(scored) if scored.corpus.is_typed else None
+    gold = gold_counts(scored) if among else None
+    keys = dict.fromkeys([by] if isinstance(by, str) else by)
     return Evaluation(
         **overall.values,
         intervals=overall.intervals,
@@ -192,7 +223,9 @@ def evaluate(
         experts=expert_agreement(experts),
         comparison=[] if compare is None else compare_collections(scored, compare),
         annotators=annotator_results(scored),
-        cautions=_cautions(scored),
+        typed=typed_evaluation(scored, among, gold) if among else None,
+        by=[row for key in keys for row in by_key(scored, key, among, gold)],
+        cautions=_cautions(scored, has_typed_gold=gold is not None),
         signature=consensus.sign(min_votes=min_votes, compare=second),
         _scored=scored,
     )
@@ -211,7 +244,7 @@ def _counts(scored: Scored, curve: AnnotatorCurve) -> Counts:
     )
 
 
-def _cautions(scored: Scored) -> list[str]:
+def _cautions(scored: Scored, *, has_typed_gold: bool) -> list[str]:
     ordinary = ~scored.corpus.is_test
     votes = scored.consensus.votes.per_sentence
     cautions = []
@@ -221,6 +254,13 @@ def _cautions(scored: Scored) -> list[str]:
     if uneven := uneven_votes_caution(votes[ordinary & scored.is_included]):
         pilot = " The curve and the cost bins use the pilot alone." if scored.uses_pilot else ""
         cautions.append(uneven + pilot)
+    if (length := int(np.median(scored.corpus.votes.sentence_lengths))) > _LONG_TOKENS:
+        cautions.append(
+            f"The units are long, half of them {length:,} tokens or more, and cost over a whole "
+            f"document says little: read them with {option('split=True', '--split')}."
+        )
+    if scored.consensus.typed and scored.is_scored.any() and not has_typed_gold:
+        cautions.append("The gold has no labels, so it scores only marked against unmarked.")
     for caution in cautions:
         warn(caution)
     return cautions

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.sentence import Marks, Sentence
 from focus.formats.roles import is_usual
 from focus.formats.sheets.tables import column_key
 
@@ -41,10 +41,11 @@ def short_name(layer: str) -> str:
 
 
 def layers_of(sentence: Sentence) -> dict[str, Marks]:
-    focus: Marks | None = sentence.focus
-    if focus is not None and not any(focus) and sentence.result.not_answered:
-        focus = NOT_ANSWERED
-    decisions = {CONSENSUS: focus, GOLD: sentence.gold, ADJUDICATED: sentence.adjudicated}
+    decisions = {
+        CONSENSUS: sentence.consensus_marks,
+        GOLD: sentence.gold,
+        ADJUDICATED: sentence.adjudicated,
+    }
     return {
         **{layer: marks for layer, marks in decisions.items() if marks is not None},
         **{EXPERT + name: marks for name, marks in sentence.experts.items()},

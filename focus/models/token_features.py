@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from focus._util.arrays import Bools, Ints
+from focus._util.arrays import Bools, Ints, offsets
 from focus.data.corpus import Corpus
 from focus.text.analysis import Text, analyse, analyse_tokens
 from focus.text.givenness import given_tokens
 from focus.text.pipelines import NEUTRAL, load_pipeline
+
+if TYPE_CHECKING:
+    from focus.models.candidates import Candidates
 
 _POSITION_BINS = 5
 _SIMILARITY_BINS = 5
@@ -54,6 +58,31 @@ def token_features(corpus: Corpus, *, pipeline: str | None = None) -> TokenFeatu
     if pipeline is not None:
         columns |= _syntax_columns(corpus, pipeline, form_per_token, given)
     return TokenFeatures(starts, columns, document, form, given)
+
+
+def span_features(tokens: TokenFeatures, spans: "Candidates") -> TokenFeatures:
+    """Categories for candidate spans, which here stand in the place of tokens."""
+    column, first, last = tokens.columns, spans.start, spans.end - 1
+    # The sum of random keys is a fingerprint of the words, whatever their order.
+    keys = np.random.default_rng(0).integers(2**64, size=column["word"].max() + 1, dtype=np.uint64)
+    sums = np.cumsum(np.r_[np.uint64(0), keys[column["word"]]])
+    words = pd.factorize(sums[spans.end] - sums[first])[0]
+    length = (2 * np.log2(spans.end - first)).astype(np.int64)
+    with_label = {
+        "words": words,
+        "first word": column["word"][first],
+        "last word": column["word"][last],
+        "word before": column["word before"][first],
+        "word after": column["word after"][last],
+        "length": length,
+    }
+    columns = {name: _crossed(values, spans.label) for name, values in with_label.items()} | {
+        "words of any label": words,
+        "shapes at the start": column["shapes around"][first],
+        "shapes at the end": column["shapes around"][last],
+    }
+    starts = offsets(np.bincount(spans.sentence, minlength=len(tokens.document)))
+    return replace(tokens, token_starts=starts, columns=columns, given=tokens.given[first])
 
 
 def _surface_columns(

@@ -1,7 +1,7 @@
 """The parts that every page is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -36,6 +36,19 @@ class Table:
     def shown_rows(self) -> list[list[str]]:
         formats = self.columns.values()
         return [[shown(*pair) for pair in zip(row, formats, strict=True)] for row in self.rows]
+
+    def without_empty_columns(self) -> "Table":
+        used = [
+            index
+            for index in range(len(self.columns))
+            if not index or any(row[index] not in (None, "") for row in self.rows)
+        ]
+        columns = list(self.columns.items())
+        return replace(
+            self,
+            columns=dict(columns[index] for index in used),
+            rows=[[row[index] for index in used] for row in self.rows],
+        )
 
 
 @dataclass(frozen=True)

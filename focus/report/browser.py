@@ -1,12 +1,16 @@
 """The sentence browser. Its data is JSON in the page, of which the script draws a few rows."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 
 from focus._util.arrays import Bools, defined
+from focus.consensus.result import Consensus
 from focus.data.sentence import NOT_ANSWERED
+from focus.data.spans import Span, TypedMarks, spans_of
 from focus.evaluation.result import Evaluation
 from focus.report.blocks import Html
 from focus.report.figures import form_label
@@ -23,7 +27,7 @@ def sentence_browser(result: Evaluation) -> Html:
     questions: dict[str, int] = defaultdict(count().__next__)
     tokens = [slice(start, stop) for start, stop in pairwise(starts)]
     # One list for each field keeps the page small; browser.js names them as they are named here.
-    columns = {
+    columns: dict[str, Any] = {
         "id": [sentence.id for sentence in corpus],
         "question": [questions[sentence.question or ""] for sentence in corpus],
         "form": [form_label(sentence.form) for sentence in corpus],
@@ -40,10 +44,32 @@ def sentence_browser(result: Evaluation) -> Html:
         "cost": [defined(cost) for cost in consensus.cost],
         "agreement": [defined(share) for share in agreement.round(4)],
     }
-    data = {"columns": columns, "questions": list(questions)}
+    labels = sorted({*corpus.labels, *corpus.span_votes.labels}) if corpus.is_typed else []
+    if labels:
+        columns |= _span_columns(consensus, {label: at for at, label in enumerate(labels)})
+    data = {"columns": columns, "questions": list(questions), "labels": labels}
     template = templates().get_template("browser.html")
     forms = [form_label(form) for form in in_usual_order(sentence.form for sentence in corpus)]
-    return Html(template.render(data=data, forms=forms, has_gold=corpus.has_gold.any()))
+    has_gold = corpus.has_gold.any()
+    return Html(template.render(data=data, forms=forms, labels=labels, has_gold=has_gold))
+
+
+def _span_columns(consensus: Consensus, numbers: dict[str, int]) -> dict[str, Any]:
+    def listed(spans: Iterable[Span]) -> list[tuple[int, int, int]]:
+        return [(start, end, numbers[label]) for start, end, label in spans]
+
+    corpus, typed = consensus.gated_corpus, consensus.typed
+    assert consensus.typed_cost is not None
+    return {
+        "spans": [listed(spans) for spans in typed.chosen] if typed else [None] * len(corpus),
+        "goldSpans": [
+            listed(s.gold.spans) if isinstance(s.gold, TypedMarks) else None for s in corpus
+        ],
+        "voters": [
+            [(name, listed(spans_of(row))) for name, row in sorted(s.marks.items())] for s in corpus
+        ],
+        "cost": [defined(cost) for cost in consensus.typed_cost],
+    }
 
 
 def _digits(marks: Bools) -> str:

@@ -10,6 +10,7 @@ from focus.report.browser import sentence_browser
 from focus.report.methods import method_sections
 from focus.report.page import write_page
 from focus.report.score_names import headline_scores, interval_cautions
+from focus.report.typed import key_tables, typed_sections
 
 TITLE = "Crowd evaluation"
 _MOST_FORMS_IN_A_FIGURE = 10
@@ -24,6 +25,8 @@ def write_report(result: Evaluation, path: AnyPath) -> None:
 def evaluation_sections(result: Evaluation) -> list[Section]:
     sections = [
         Section("Summary", _summary(result)),
+        *typed_sections(result.typed),
+        Section("Breakdown", key_tables(result.by)),
         Section("Crowd size", _crowd_size(result)),
         Section("Consensus Cost", _cost(result)),
         Section("Question forms", _question_forms(result)),
@@ -44,6 +47,8 @@ def _summary(result: Evaluation) -> list[Block]:
     )
     if counts.test_items:
         text += f"Test items, which are never scored: {counts.test_items:,}. "
+    if result.typed:
+        text += "The scores of this section ignore the labels; the next section has them. "
     text += "Ranges are 95% bootstrap intervals over sentences, or over groups where given."
     scores = tables.scores_table(result)
     return [

@@ -5,6 +5,8 @@ import re
 from focus.report.blocks import Table
 
 _ROWS_ON_A_PAGE = 40
+# pdfLaTeX sets Latin-1, most of Latin Extended-A and some punctuation, and stops at the rest.
+_BEYOND_T1 = re.compile("[^\x00-\u017e‘’‚“”„—…‹›€]|[ĦħĸĿŀŉŦŧ]")
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -34,6 +36,15 @@ def escape(text: str) -> str:
     return unligated.translate(_ESCAPES).replace("\0", "{}")
 
 
+def _requirements(packages: str, text: str) -> str:
+    if not _BEYOND_T1.search(text):
+        return rf"Needs \usepackage{{{packages}}} and \usepackage[T1]{{fontenc}}."
+    return (
+        rf"Needs LuaLaTeX or XeLaTeX, \usepackage{{{packages},fontspec}}, and \setmainfont with a "
+        "font that has all of this table's letters."
+    )
+
+
 def latex_table(table: Table, *, signature: str = "") -> str:
     def row(cells: list[str]) -> str:
         return " & ".join(map(escape, cells)) + r" \\"
@@ -50,6 +61,6 @@ def latex_table(table: Table, *, signature: str = "") -> str:
         packages = "booktabs"
         start = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{alignment}}}", *head]
         end = [r"\end{tabular}", caption, r"\end{table}"]
-    notes = [rf"Needs \usepackage{{{packages}}} and \usepackage[T1]{{fontenc}}.", signature]
+    notes = [_requirements(packages, "".join([*start, *body, *end])), signature]
     comments = [f"% {line}" for note in notes for line in note.splitlines()]
     return "\n".join([*comments, *start, *body, *end, ""])

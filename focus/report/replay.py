@@ -24,12 +24,12 @@ def replay_sections(replay: "Replay") -> list[Section]:
             )
         )
     blocks += savings(replay)
-    label = "Votes a sentence, test items included"
+    label = "Votes per sentence, test items included"
     blocks.append(_plot(replay, "replay-votes", label, lambda point: point.votes_with_tests))
     if _prices_differ(replay):
         label = "Price, test items included"
         blocks.append(_plot(replay, "replay-price", label, lambda point: point.price))
-    return [Section(_TITLE, [*blocks, quality_table(replay), _savings_table(replay)])]
+    return [Section(_TITLE, [*blocks, *quality_tables(replay), _savings_table(replay)])]
 
 
 def savings(replay: "Replay") -> list[str]:
@@ -51,7 +51,20 @@ def savings(replay: "Replay") -> list[str]:
     return lines
 
 
-def quality_table(replay: "Replay") -> Table:
+def quality_tables(replay: "Replay") -> list[Table]:
+    tables, curves = [_token_table(replay)], _shown(replay)
+    if (full := replay.all_votes[Method.VOTE].typed_f1) is not None:
+        caption = (
+            f"The same for the F1 of exact spans with labels. The vote of all has {full:.1%}, "
+            "and a saving must come within a point of that too."
+        )
+        budgets = zip(*(curve.points for curve in curves), strict=True)
+        rows = [[points[0].budget, *(point.typed_f1 for point in points)] for points in budgets]
+        tables.append(Table("replay-spans", caption, tables[0].columns, rows))
+    return tables
+
+
+def _token_table(replay: "Replay") -> Table:
     curves = _shown(replay)
     return Table(
         "replay-quality",
@@ -130,7 +143,7 @@ def _savings_table(replay: "Replay") -> Table:
         "test items included. A dash means that none did.",
         {
             "Strategy": "",
-            "Votes a sentence": ".1f",
+            "Votes per sentence": ".1f",
             "Votes saved": SHARE,
             "Price": ",.2f",
             "Price saved": SHARE,

@@ -48,7 +48,7 @@ def forms_table(result: Evaluation) -> Table:
         ]
         for form in result.question_forms
     ]
-    return _without_empty_columns(Table("question-forms", "By question form.", columns, rows))
+    return Table("question-forms", "By question form.", columns, rows).without_empty_columns()
 
 
 def cost_bins_table(result: Evaluation) -> Table:
@@ -69,7 +69,7 @@ def cost_bins_table(result: Evaluation) -> Table:
     caption = "The cost bins."
     if result.counts.scored:
         caption += " Agreement with gold is a mean over sentences here."
-    return _without_empty_columns(Table("cost-bins", caption, columns, rows))
+    return Table("cost-bins", caption, columns, rows).without_empty_columns()
 
 
 def at_cutoffs(points: Sequence[Cutoff], wanted: Sequence[float]) -> list[Cutoff]:
@@ -116,18 +116,4 @@ def annotators_table(result: Evaluation) -> Table:
     ]
     against_gold = "against gold, test items aside, and " if result.counts.scored else ""
     caption = f"Each annotator {against_gold}against the others' majority."
-    return _without_empty_columns(Table("annotators", caption, columns, rows))
-
-
-def _without_empty_columns(table: Table) -> Table:
-    used = [
-        index
-        for index in range(len(table.columns))
-        if not index or any(row[index] not in (None, "") for row in table.rows)
-    ]
-    columns = list(table.columns.items())
-    return replace(
-        table,
-        columns=dict(columns[index] for index in used),
-        rows=[[row[index] for index in used] for row in table.rows],
-    )
+    return Table("annotators", caption, columns, rows).without_empty_columns()

@@ -15,21 +15,21 @@ _AS_TYPED = str.maketrans(
 )
 
 
-def spans_to_marks(spans: Iterable[Extent], tokens: Sequence[Extent]) -> list[int]:
-    """Mark the tokens that a span covers by half or more.
+def token_extents(spans: Iterable[Extent], tokens: Sequence[Extent]) -> list[Extent | None]:
+    """For each span of characters, the tokens that it covers by half or more.
 
-    A span that would mark nothing marks the token that it overlaps most.
+    A span that would get none gets the token that it overlaps most, or None if it overlaps none.
 
-    >>> spans_to_marks([(3, 8)], [(0, 3), (4, 9), (10, 12)])
-    [0, 1, 0]
+    >>> token_extents([(3, 8), (9, 10)], [(0, 3), (4, 9), (10, 12)])
+    [(1, 2), None]
     """
     starts = [start for start, _ in tokens]
     ends = [end for _, end in tokens]
-    # Each span opens and closes a run, so that long spans on top of one another cost no more.
-    changes = [0] * (len(tokens) + 1)
+    extents: list[Extent | None] = []
     for start, end in spans:
         first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
         if start >= end or first > last:
+            extents.append(None)
             continue
         head, tail = (min(end, ends[edge]) - max(start, starts[edge]) for edge in (first, last))
         opens = first + (2 * head < ends[first] - starts[first])
@@ -37,6 +37,19 @@ def spans_to_marks(spans: Iterable[Extent], tokens: Sequence[Extent]) -> list[in
         if opens >= closes:
             opens = first if head >= tail else last
             closes = opens + 1
+        extents.append((opens, closes))
+    return extents
+
+
+def spans_to_marks(spans: Iterable[Extent], tokens: Sequence[Extent]) -> list[int]:
+    """Mark the tokens that `token_extents` gives for any of the spans.
+
+    >>> spans_to_marks([(3, 8)], [(0, 3), (4, 9), (10, 12)])
+    [0, 1, 0]
+    """
+    # Each span opens and closes a run, so that long spans on top of one another cost no more.
+    changes = [0] * (len(tokens) + 1)
+    for opens, closes in filter(None, token_extents(spans, tokens)):
         changes[opens] += 1
         changes[closes] -= 1
     return [int(depth > 0) for depth in accumulate(changes[:-1])]
@@ -78,6 +91,17 @@ def move_marks(
     if spelling(source) != spelling(target):
         return None
     return spans_to_marks(marks_to_spans(marks, _packed(source)), _packed(target))
+
+
+def move_extents(
+    extents: Iterable[Extent], source: Sequence[str], target: Sequence[str]
+) -> list[Extent | None]:
+    """Stretches of the tokens `source` as stretches of `target`, which spells the same text."""
+    if source == target:
+        return list(extents)
+    packed = _packed(source)
+    spans = ((packed[first][0], packed[stop - 1][1]) for first, stop in extents)
+    return token_extents(spans, _packed(target))
 
 
 def _packed(tokens: Sequence[str]) -> list[Extent]:

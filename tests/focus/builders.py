@@ -1,12 +1,15 @@
 """Small corpora for tests: marks are typed as strings of digits, and "-" is "not answered"."""
 
 import json
+import random
+import re
+from itertools import pairwise
 
 import numpy as np
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from focus import NOT_ANSWERED, Corpus, Sentence
+from focus import NOT_ANSWERED, Corpus, Sentence, TypedMarks
 
 
 def row(digits):
@@ -77,3 +80,72 @@ def write_lines(path, *records):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def spans(text, size):
+    """ "0-1 PER, 3-4 LOC" as marks; "" has no span, and "-" is "not answered"."""
+    found = re.findall(r"(\d+)-(\d+) ([^,]+)", text)
+    typed = TypedMarks([(int(start), int(end), label) for start, end, label in found], size)
+    return NOT_ANSWERED if text == "-" else typed
+
+
+def typed_sentence(sentence_id, *votes, gold=None, size=6, **fields):
+    marks = fields.pop("marks", {f"a{number}": vote for number, vote in enumerate(votes, 1)})
+    tokens = fields.pop("tokens", [f"w{position}" for position in range(size)])
+    return Sentence(
+        id=sentence_id,
+        tokens=tokens,
+        marks={name: spans(vote, len(tokens)) for name, vote in marks.items()},
+        gold=None if gold is None else spans(gold, len(tokens)),
+        **fields,
+    )
+
+
+def typed_crowd(size=60, *, annotators=4, votes=None, labels="ABC", seed=0):
+    """Flat spans that may touch. A vote misses, relabels or shortens a tenth of them each."""
+    generator = random.Random(seed)
+
+    def noisy(gold):
+        for start, end, label in gold:
+            if generator.random() > 0.1:
+                end -= end - start > 1 and generator.random() < 0.1
+                yield start, end, generator.choice(labels) if generator.random() < 0.15 else label
+
+    sentences = []
+    for number in range(size):
+        edges = sorted(generator.sample(range(13), 5))
+        gold = [
+            (*pair, generator.choice(labels))
+            for pair in pairwise(edges)
+            if generator.random() < 0.6
+        ]
+        names = generator.sample(range(annotators), votes or annotators)
+        sentences.append(
+            Sentence(
+                id=f"s{number:03}",
+                tokens=[f"w{number}x{position}" for position in range(12)],
+                marks={f"a{name}": TypedMarks(noisy(gold), 12) for name in names},
+                gold=TypedMarks(gold, 12),
+            )
+        )
+    return Corpus(sentences)
+
+
+@st.composite
+def typed_corpora(draw, labels="AB"):
+    """Any spans at all: they may touch, nest and overlap."""
+    span = st.tuples(st.integers(0, 4), st.integers(1, 3), st.sampled_from(labels))
+    marks = st.lists(span, max_size=3).map(
+        lambda some: TypedMarks(
+            [(start, start + length, label) for start, length, label in some], 7
+        )
+    )
+    return Corpus(
+        Sentence(
+            id=f"s{number}",
+            tokens=list("abc,efg"),
+            marks=draw(st.dictionaries(st.sampled_from("abcd"), marks, min_size=number == 0)),
+            gold=draw(st.none() | marks),
+        )
+        for number in range(draw(st.integers(1, 4)))
+    )

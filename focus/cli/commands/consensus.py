@@ -1,5 +1,6 @@
 """`focuscrowd consensus`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,21 +25,32 @@ def consensus(
     max_cost: Annotated[
         float | None, typer.Option(help="Write only the sentences at or under this cost.")
     ] = None,
+    decisions: Annotated[
+        Path | None, typer.Option(help="A sheet from `disputes`, with its decisions filled in.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Label every token by the crowd's consensus, and give each sentence its Consensus Cost."""
+    from focus.consensus.typed import count_disputes
     from focus.formats.writing import out_format
 
     options.keep_inputs(out, marks, *gold_flags.files)
     out_format(out)  # A wrong extension is refused before the work.
     result = flags.run(gold_flags.read(marks, reading))
+    if decisions:
+        result = focus.apply_decisions(result, decisions)
     kept = result.to_corpus(max_cost=max_cost)
     focus.write(kept, out)
     left_out = len(result.corpus) - len(kept)
     if max_cost is not None:
         console.note(f"Left out {counted(left_out, 'sentence')} with no cost or above {max_cost}.")
     signature = result.sign(max_cost=max_cost)
+    disputes, ties = count_disputes(result.gated_corpus)
     if json:
-        console.say_json({"sentences": len(kept), "left_out": left_out, "signature": signature})
-    else:
-        console.say(f"Wrote {counted(len(kept), 'sentence')} to {out}\n{signature}")
+        counts = {"sentences": len(kept), "left_out": left_out, "disputes": disputes, "ties": ties}
+        console.say_json(counts | {"signature": signature})
+        return
+    console.say(f"Wrote {counted(len(kept), 'sentence')} to {out}")
+    advice = "" if decisions or not ties else " To decide them yourself, run `focuscrowd disputes`."
+    console.say(f"The votes are tied in {ties:,} of {counted(disputes, 'dispute')}.{advice}")
+    console.say(signature)

@@ -14,11 +14,24 @@ from focus.cli.flags.gold import GoldFlags
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.publishing import Publishing
 from focus.cli.flags.reading import Reading
-from focus.report.blocks import COEFFICIENT, SHARE, shown, shown_interval
+from focus.report.blocks import COEFFICIENT, SHARE, UNDEFINED, Table, shown, shown_interval
 from focus.report.score_names import headline_scores, interval_cautions
+from focus.report.typed import (
+    confusion_table,
+    disagreements_table,
+    key_tables,
+    labels_table,
+    pairs_table,
+    scores_table,
+)
 
 if TYPE_CHECKING:
     from focus import Evaluation
+    from focus.evaluation.typed.result import TypedEvaluation
+
+# A terminal shows tables up to these sizes. The report has the larger ones.
+_MOST_PAIRS = 15
+_MOST_LABELS = 8
 
 
 @with_flag_groups
@@ -34,13 +47,19 @@ def evaluate(
     compare: Annotated[
         Path | None, typer.Option(help="A second collection of the same sentences.")
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY", help="Break the scores down by this key or column. Repeatable."
+        ),
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Score the crowd against gold. Without gold, report cost, alpha and the annotators."""
     options.keep_inputs(publishing.report, marks, compare, *gold_flags.files)
     consensus = flags.run(gold_flags.read(marks, reading))
     second = reading.corpus(compare) if compare else None
-    result = focus.evaluate(consensus, min_votes=min_votes, compare=second)
+    result = focus.evaluate(consensus, min_votes=min_votes, compare=second, by=by or ())
     if json:
         console.say_json(result.to_dict())
     else:
@@ -63,6 +82,9 @@ def say_summary(result: "Evaluation") -> None:
         f"{counted(counts.sentences, 'sentence')}, {counted(counts.votes, 'vote')}, "
         f"{counted(len(result.annotators), 'annotator')}; {counts.scored:,} scored against gold\n"
     )
+    if result.typed:
+        _say_typed(result.typed)
+        console.say("Marked against unmarked, whatever the label:\n")
     rows = headline_scores(result)
     if result.experts:
         rows.append(("Experts' agreement", shown(result.experts.agreement, SHARE), ""))
@@ -90,4 +112,38 @@ def say_summary(result: "Evaluation") -> None:
                 for row in result.comparison
             ],
         )
+    for table in key_tables(result.by):
+        console.say(f"\n{table.caption}\n")
+        _say_table(table)
     console.say(f"\n{result.signature}")
+
+
+def _say_typed(typed: "TypedEvaluation") -> None:
+    scores = [
+        (name, value, UNDEFINED if low == UNDEFINED else f"{low} to {high}")
+        for name, value, low, high, _ in scores_table(typed).shown_rows()
+    ]
+    console.say_table(("With labels", "Value", "95% interval"), scores)
+    tables = [labels_table(typed), disagreements_table(typed)]
+    if 1 < len(typed.pairs) <= _MOST_PAIRS:
+        tables.append(pairs_table(typed))
+    for table in tables:
+        if table.rows:
+            console.say()
+            _say_table(table)
+    if typed.pairs and 1 < len(typed.labels) <= _MOST_LABELS:
+        # The columns go by number, since their labels would not fit.
+        rows = list(enumerate(confusion_table(typed).shown_rows(), 1))
+        console.say()
+        console.say_table(
+            ["Labels given together", *(str(number) for number, _ in rows)],
+            [(f"{number} {label}", *cells) for number, (label, *cells) in rows],
+        )
+    console.say(f"\n{counted(typed.disputes, 'dispute')}, {typed.ties:,} of them tied.\n")
+
+
+def _say_table(table: Table) -> None:
+    """Without the intervals, which would not fit."""
+    kept = [at for at, title in enumerate(table.columns) if not title.endswith((" from", " to"))]
+    header, *rows = ([row[at] for at in kept] for row in (list(table.columns), *table.shown_rows()))
+    console.say_table(header, rows)

@@ -51,7 +51,7 @@ def replay(
 ) -> None:
     """Show what each strategy would have bought from a finished collection, and how good it is."""
     from focus.formats.sheets.assignments import read_roster
-    from focus.report.replay import quality_table, replay_sections, savings
+    from focus.report.replay import quality_tables, replay_sections, savings
 
     options.keep_inputs(publishing.report, marks, annotators, *gold_flags.files)
     rules = stopping.rules(seed)
@@ -72,10 +72,11 @@ def replay(
     if json:
         console.say_json(result.to_dict())
     else:
-        table = quality_table(result)
-        console.say(f"{table.caption}\n")
-        console.say_table(list(table.columns), table.shown_rows())
-        console.say("\n".join(["", *savings(result), "", result.signature]))
+        for table in quality_tables(result):
+            console.say(f"{table.caption}\n")
+            console.say_table(list(table.columns), table.shown_rows())
+            console.say()
+        console.say("\n".join([*savings(result), "", result.signature]))
     if publishing.is_wanted:
         sections = replay_sections(result)
         publishing.write("Replay", sections, subtitle=marks.name, signature=result.signature)

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import numpy as np
 from joblib import Parallel, delayed
 
-from focus._util.arrays import Floats
+from focus._util.arrays import Floats, defined
 from focus._util.errors import InputError, counted, listed, option, warn
 from focus.consensus.choices import Method
 from focus.crowdwt.replay.replayer import Market, Replayer
@@ -130,7 +130,7 @@ def _run(
 
 
 def _point(budget: float, repeats: Floats) -> Point:
-    votes, votes_with_tests, price, f1, agreement = repeats.T
+    votes, votes_with_tests, price, f1, agreement, typed_f1 = repeats.T
     return Point(
         budget=budget,
         votes=float(votes.mean()),
@@ -139,12 +139,19 @@ def _point(budget: float, repeats: Floats) -> Point:
         f1=float(f1.mean()),
         f1_range=(float(f1.min()), float(f1.max())),
         agreement=float(agreement.mean()),
+        typed_f1=defined(typed_f1.mean()),
     )
+
+
+def _is_as_good(point: Point, full: Point) -> bool:
+    """With labels, the spans must be as good too."""
+    gaps = full.f1 - point.f1, (full.typed_f1 or 0) - (point.typed_f1 or 0)
+    return max(gaps) <= CLOSE_ENOUGH
 
 
 def _curve(name: str, method: str, budgets: list[float], measured: Floats, full: Point) -> Curve:
     points = [_point(budget, measured[:, index]) for index, budget in enumerate(budgets)]
-    enough = next((point for point in points if point.f1 >= full.f1 - CLOSE_ENOUGH), None)
+    enough = next((point for point in points if _is_as_good(point, full)), None)
     return Curve(
         strategy=name,
         method=str(method),

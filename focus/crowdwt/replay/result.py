@@ -22,6 +22,7 @@ class Point:
     f1: float
     f1_range: tuple[float, float]  # the worst and the best repeat
     agreement: float
+    typed_f1: float | None  # of exact spans with their labels, where the votes have several
 
 
 @dataclass(frozen=True, kw_only=True)

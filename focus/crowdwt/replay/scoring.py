@@ -4,14 +4,17 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from focus._util.arrays import Floats
+from focus._util.arrays import Bools, Floats
 from focus._util.errors import InputError
-from focus.consensus.choices import Method
+from focus.consensus.choices import Method, Ties
 from focus.consensus.gate import Gate, apply_gate
+from focus.consensus.methods import Estimate
+from focus.consensus.typed import typed_estimate
 from focus.consensus.vote import expected_labels, vote_probability
 from focus.crowdwt.replay.replayer import Replayer
 from focus.crowdwt.routing.strategies.modelled import ModelledStrategy
 from focus.data.corpus import Corpus
+from focus.data.spans import Span, TypedMarks, spans_of
 from focus.evaluation.scores import agreement, confusion, f1
 from focus.models.calibrated.model import Calibrated
 from focus.models.token_features import TokenFeatures
@@ -23,7 +26,7 @@ class Scorer:
     """Scores against gold or, where only test items have any, against the majority of all votes.
 
     A measurement has a row for each of `METHODS`: votes per sentence without and with those on test
-    items, the price of them all, F1 and agreement.
+    items, the price of them all, F1, agreement, and the F1 of labelled spans or NaN.
     """
 
     def __init__(
@@ -47,6 +50,9 @@ class Scorer:
             probability = vote_probability(self._gated.votes)
             self._truth = probability > 0.5
             self._scored &= probability != 0.5
+        self._typed_truth = (
+            {} if recorded.span_votes.is_one_layer else self._reference_spans(scored)
+        )
         if not (self._truth & self._scored).any():
             raise InputError("no sentence outside the test items has focus, so F1 is undefined")
 
@@ -68,12 +74,32 @@ class Scorer:
         ]
         model = model or Calibrated().fit(known, self._features)
         rows = []
-        for labels in (
-            expected_labels(model.probability_, threshold=model.threshold_),
-            expected_labels(vote_probability(known.votes)),
-        ):
+        by_model = Estimate(model.probability_, None, model.threshold_, self._features)
+        estimates = by_model, Estimate(vote_probability(known.votes))
+        for method, estimate in zip(METHODS, estimates, strict=True):
+            labels = expected_labels(estimate.probability, threshold=estimate.threshold)
             # As in a consensus file, a sentence with no vote has no focus.
             labels = labels * (known.votes.per_token > 0)
             counts = confusion(labels, self._truth, self._scored, known.token_starts).sum(axis=0)
             rows.append([*spending, float(f1(counts)), float(agreement(counts))])
+            rows[-1].append(self._typed_f1(known, method, estimate))
         return np.array(rows)
+
+    def _reference_spans(self, scored: Bools) -> dict[int, set[Span]]:
+        """By position, the right spans of the scored sentences. Empty if the gold has no labels."""
+        positions = np.flatnonzero(scored).tolist()
+        if not self.has_gold:
+            by_vote = Estimate(vote_probability(self._gated.votes))
+            chosen = typed_estimate(self._gated, Method.VOTE, by_vote, Ties.RANDOM, 0).chosen
+            return {index: set(chosen[index]) for index in positions}
+        gold = {index: self.recorded[index].gold or [] for index in positions}
+        has_labels = any(isinstance(marks, TypedMarks) for marks in gold.values())
+        return {index: set(spans_of(marks)) for index, marks in gold.items() if has_labels}
+
+    def _typed_f1(self, known: Corpus, method: Method, estimate: Estimate) -> float:
+        if not self._typed_truth:
+            return np.nan
+        chosen = typed_estimate(known, method, estimate, Ties.RANDOM, 0).chosen
+        pairs = [(truth, chosen[index].keys()) for index, truth in self._typed_truth.items()]
+        sizes = sum(len(truth) + len(found) for truth, found in pairs)
+        return 2 * sum(len(truth & found) for truth, found in pairs) / max(sizes, 1)

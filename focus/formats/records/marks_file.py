@@ -12,6 +12,7 @@ from focus.data.corpus import Corpus
 from focus.data.sentence import CheckedMarks, Marks, Sentence
 from focus.formats.collector import Collector
 from focus.formats.records.json_lines import check_nesting, decode_object, write_records
+from focus.formats.records.typed_keys import take_typed_keys, typed_keys
 from focus.formats.source import Source
 from focus.formats.values import as_flag, as_id, as_marks
 from focus.text.tokens import composed, tokenize
@@ -87,6 +88,7 @@ def _clean_sentence(line: str, language: str | None) -> Sentence | None:
     if clean.language is None:
         fields["language"] = language
     empty_keys = tuple([key for key in raw if not fields.get(key, True)])
+    take_typed_keys(fields, extra)
     return Sentence(**fields, extra=extra, empty_keys=empty_keys)
 
 
@@ -101,7 +103,7 @@ def sentence_record(sentence: Sentence) -> dict[str, Any]:
         for key, value in zip(_KEYS, msgspec.structs.astuple(sentence), strict=False)
         if value or key in sentence.empty_keys
     }
-    return record | sentence.extra
+    return record | typed_keys(sentence) | sentence.extra
 
 
 def sentence_from_record(record: dict[str, Any], *, language: str | None = None) -> Sentence:
@@ -120,6 +122,7 @@ def sentence_from_record(record: dict[str, Any], *, language: str | None = None)
             raise InputError(f'sentence {quoted(fields["id"])} needs "tokens" or "text"')
         fields["tokens"] = tokenize(fields["text"], fields["language"])
     empty_keys = tuple(key for key in record if key not in extra and not fields.get(key))
+    take_typed_keys(fields, extra)
     return Sentence(**fields, extra=extra, empty_keys=empty_keys)
 
 

@@ -81,17 +81,22 @@ def fit_corrections(
 def decision_threshold(focus: Floats, votes: Ints, tests: int) -> float:
     """The probability above which a token is labelled focus.
 
-    Expected F1 is highest at half of its own maximum. That holds for calibrated probabilities
-    only, so the threshold leaves one half only as far as test items confirm them, or as tokens
-    have so few `votes` that much of the focus never reaches one half.
+    The threshold that is best for F1 assumes calibrated probabilities. So this leaves one half only
+    as far as test items confirm them, or as tokens have so few `votes` that much of the focus never
+    reaches one half.
     """
     if not len(focus):
         return 0.5
-    found = np.cumsum(np.sort(focus)[::-1])
-    best_f1 = (2 * found / (np.arange(1, len(found) + 1) + found[-1])).max()
     trust = max(tests / (tests + _HALF_TRUSTED_TESTS), float((votes <= _FEW_VOTES).mean()))
+    return round(0.5 - trust * (0.5 - best_f1_threshold(focus)), 3)
+
+
+def best_f1_threshold(probability: Floats) -> float:
+    """Half of the highest expected F1, which is the threshold that reaches it."""
+    found = np.cumsum(np.sort(probability)[::-1])
+    f1 = 2 * found / (np.arange(1, len(found) + 1) + probability.sum())
     # The floor keeps a corpus with almost no focus from getting some just to raise F1.
-    return round(float(0.5 - trust * (1 - max(best_f1, 0.5)) / 2), 3)
+    return float(f1.max(initial=0.5) / 2)
 
 
 def _inputs(evidence: Evidence, log_odds: Floats, habits: Floats) -> Floats:

@@ -81,7 +81,7 @@ def infer(ballots: Ballots, matrices: Floats, log_prior: Floats) -> Floats:
     return _normalised(np.exp(logs - logs.max(axis=0)), axis=0)
 
 
-def discount(votes: Ints, correlation: float) -> Floats:
+def discount(votes: Ints | Floats, correlation: float) -> Floats:
     """1 / (1 + rho (n - 1)): the weight of each of n correlated votes."""
     return np.asarray(1 / (1 + correlation * np.maximum(votes - 1, 0)))
 

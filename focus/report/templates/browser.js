@@ -2,7 +2,9 @@
 // textContent.
 (() => {
   const PAGE_SIZE = 25;
-  const { columns: c, questions } = JSON.parse(document.getElementById("browser-data").textContent);
+  const { columns: c, questions, labels } = JSON.parse(
+    document.getElementById("browser-data").textContent,
+  );
   const root = document.getElementById("browser");
   const controls = root.querySelector(".controls");
   const [previous, next] = root.querySelectorAll(".pager button");
@@ -18,11 +20,18 @@
   };
   const SHOWN = {
     all: () => true,
-    wrong: (row) => c.agreement[row] !== null && c.agreement[row] < 1,
+    wrong: (row) => c.agreement[row] !== null && (c.agreement[row] < 1 || spansDiffer(row)),
     test: (row) => c.test[row],
     focus: (row) => c.votes[row] && c.focus[row].includes("1"),
     unanswered: (row) => c.unanswered[row] > 0,
   };
+
+  const spansDiffer = (row) =>
+    Boolean(c.spans?.[row] && c.goldSpans[row]) && String(c.spans[row]) !== String(c.goldSpans[row]);
+  const hasLabel = (row, label) =>
+    [c.goldSpans[row] ?? [], ...c.voters[row].map(([, spans]) => spans)].some((spans) =>
+      spans.some((span) => span[2] === label),
+    );
 
   const folded = (text) => text.normalize().toLowerCase();
   const searchable = [];
@@ -34,7 +43,7 @@
   let first = 0;
 
   function filter() {
-    const { search, form, low, high, show, order } = Object.fromEntries(new FormData(controls));
+    const { search, form, label, low, high, show, order } = Object.fromEntries(new FormData(controls));
     const terms = folded(search).split(/\s+/).filter(Boolean);
     const costFits = (cost) =>
       (!low && !high) || (cost !== null && cost >= Number(low) && cost <= Number(high || 1));
@@ -42,6 +51,7 @@
     rows = sorted[order].filter(
       (row) =>
         (!form || c.form[row] === form) &&
+        (!label || hasLabel(row, Number(label))) &&
         costFits(c.cost[row]) &&
         SHOWN[show](row) &&
         terms.every((term) => textOf(row).includes(term)),
@@ -66,17 +76,60 @@
     return node;
   }
 
+  // Brackets and names tell the spans apart, so colour is never the only sign of a label.
+  function withSpans(row, spans) {
+    const coloured = (node, label) => {
+      node.style.setProperty("--hue", (200 + label * 137.5) % 360);
+      return node;
+    };
+    const outermostFirst = [...spans].sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+    const parts = c.tokens[row].map((token) => ({ opening: [], node: token, closing: [] }));
+    for (const [start, end, label] of outermostFirst) {
+      parts[start].opening.push(coloured(element("span", "edge", "["), label));
+      const name = element("span", "edge", "]", element("bdi", "name", labels[label]));
+      parts[end - 1].closing.unshift(coloured(name, label));
+      for (let index = start; index < end; index += 1) {
+        parts[index].node = coloured(element("span", "inside", c.tokens[row][index]), label);
+      }
+    }
+    const nodes = parts.flatMap(({ opening, node, closing }) => [...opening, node, ...closing, " "]);
+    return element("div", "words", ...nodes);
+  }
+
+  function named(name, words) {
+    return element("div", "version", element("div", "small", name), words);
+  }
+
+  function versions(row) {
+    const others = element("details", "", element("summary", "small", "Each annotator's spans"));
+    const fill = () => others.append(...c.voters[row].map(([name, spans]) => named(name, withSpans(row, spans))));
+    others.addEventListener("toggle", fill, { once: true });
+    return [
+      c.spans[row] ? withSpans(row, c.spans[row]) : plainWords(row),
+      spansDiffer(row) && named("gold", withSpans(row, c.goldSpans[row])),
+      c.voters[row].length > 0 && others,
+    ].filter(Boolean);
+  }
+
+  function plainWords(row) {
+    return element("div", "words", ...c.tokens[row].flatMap((_, index) => [word(row, index), " "]));
+  }
+
+  function againstGold(row) {
+    if (c.spans?.[row] && c.goldSpans[row]) return spansDiffer(row) ? "differs from gold" : "as gold";
+    return `${Math.floor(100 * c.agreement[row] + 1e-6)}% as gold`;
+  }
+
   function sentence(row) {
     const cost = c.cost[row] === null ? "no cost" : `cost ${c.cost[row].toFixed(2)}`;
     const facts = [
       `${c.votes[row]} ${c.votes[row] === 1 ? "vote" : "votes"}`,
       c.unanswered[row] && `${c.unanswered[row]} not answered`,
-      c.agreement[row] !== null && `${Math.floor(100 * c.agreement[row] + 1e-6)}% as gold`,
+      c.agreement[row] !== null && againstGold(row),
       c.goldUnanswered[row] && "gold: not answered",
       c.test[row] && "test item",
     ];
     const lines = facts.filter(Boolean).map((fact) => element("div", "small", fact));
-    const words = c.tokens[row].flatMap((_, index) => [word(row, index), " "]);
     return element(
       "li",
       "",
@@ -85,7 +138,7 @@
         "div",
         "",
         element("div", "question", questions[c.question[row]]),
-        element("div", "words", ...words),
+        ...(labels.length ? versions(row) : [plainWords(row)]),
         element("div", "small", `${c.id[row]} · ${c.form[row]}`),
       ),
     );

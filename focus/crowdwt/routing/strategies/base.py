@@ -8,7 +8,7 @@ from focus._util.arrays import Bools, Floats, Ints
 from focus._util.errors import counted
 from focus.crowdwt.routing.rules import Rules
 from focus.data.corpus import Corpus
-from focus.data.cost import cost_of_votes
+from focus.data.cost import cost_of_votes, typed_cost
 
 NEWCOMER = -1
 
@@ -25,7 +25,9 @@ class Strategy(ABC):
     def __init__(self, corpus: Corpus, rules: Rules) -> None:
         self.rules = rules
         self.votes = corpus.votes.per_sentence
-        self.cost = cost_of_votes(corpus.votes)
+        self.cost = (
+            typed_cost(corpus.span_votes) if corpus.is_typed else cost_of_votes(corpus.votes)
+        )
 
     def is_enough(self) -> Bools:
         """Per sentence, whether it may stop before `max_votes`."""

@@ -27,7 +27,11 @@ class GainStrategy(ModelledStrategy):
     def __init__(self, corpus: Corpus, rules: Rules, features: TokenFeatures) -> None:
         super().__init__(corpus, rules, features)
         log_odds = logit(self.model.probability_) - logit(self.model.threshold_)
-        self._tokens = _tokens_by_level(log_odds, features.sentence)
+        self._tokens = _tokens_by_level(log_odds, features.sentence, len(corpus))
+        if len(disputed := np.flatnonzero(self.label_error)):
+            # A dispute about a token's label is one more question that a vote can settle.
+            label_odds = logit(self.label_error[disputed])
+            self._tokens += _tokens_by_level(label_odds, features.sentence[disputed], len(corpus))
         levels = np.column_stack([expit(-_LOG_ODDS), expit(_LOG_ODDS)])
         self._gain = expected_gain(levels, self._shrunk_confusion(corpus)) + _LEAST_GAIN
 
@@ -49,11 +53,11 @@ class GainStrategy(ModelledStrategy):
         return np.asarray(counts / counts.sum(axis=2, keepdims=True))
 
 
-def _tokens_by_level(log_odds: Floats, sentence: Ints) -> Floats:
+def _tokens_by_level(log_odds: Floats, sentence: Ints, sentences: int) -> Floats:
     """How many of each sentence's tokens (rows) stand at each of `_LOG_ODDS`."""
     levels = len(_LOG_ODDS)
     place = np.interp(log_odds, _LOG_ODDS, np.arange(levels))
     lower = np.minimum(place.astype(np.int64), levels - 2)
-    cell, size = sentence * levels + lower, (sentence[-1] + 1) * levels
+    cell, size = sentence * levels + lower, sentences * levels
     tokens = np.bincount(cell, lower + 1 - place, size) + np.bincount(cell + 1, place - lower, size)
     return tokens.reshape(-1, levels).astype(np.float64)

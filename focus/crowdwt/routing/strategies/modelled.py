@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from focus._util.arrays import Bools, run_sums
+from focus._util.arrays import Bools, Floats, ratio, run_sums
 from focus.crowdwt.routing.rules import Rules
 from focus.crowdwt.routing.strategies.base import Strategy
 from focus.data.corpus import Corpus
@@ -17,6 +17,8 @@ class ModelledStrategy(Strategy):
         self.lengths = corpus.votes.sentence_lengths
         focus = self.model.probability_
         wrong = np.where(focus > self.model.threshold_, 1 - focus, focus)
+        self.label_error = focus * _label_error(corpus)
+        wrong += self.label_error
         self.wrong_share = run_sums(wrong, corpus.token_starts) / self.lengths
         rates = self.model.rates_
         # By annotator, true class and mark. The crowd's comes last, where NEWCOMER finds it.
@@ -28,3 +30,11 @@ class ModelledStrategy(Strategy):
     def reason(self, sentence: int, annotator: int) -> str:
         doubt = f"{self.wrong_share[sentence]:.0%} of its words are expected to be wrong"
         return f"{super().reason(sentence, annotator)}; {doubt}"
+
+
+def _label_error(corpus: Corpus) -> Floats | float:
+    """Per token, the share of those who mark it that dissent from its commonest labels."""
+    if not corpus.is_typed:
+        return 0.0
+    marking = corpus.votes.focus_counts
+    return np.nan_to_num(ratio(marking - corpus.span_votes.commonest_marking, marking))

@@ -1,0 +1,1 @@
+"""Agreement on labelled spans: among the annotators, and with gold."""
