@@ -7,6 +7,7 @@ import msgspec
 
 from focus._util.errors import InputError, counted, listed, located, quoted, warn
 from focus.data.corpus import Corpus
+from focus.data.grade_values import as_label, as_points
 from focus.data.sentence import Sentence
 from focus.text.tokens import tokenize
 
@@ -18,13 +19,14 @@ class Answer(msgspec.Struct, kw_only=True, frozen=True):
         id: A name that no other answer has.
         question_id: The same for all answers to one question.
         question: The question as it was asked.
-        targets: The model answers.
+        targets: The model answers, if there are any.
         answer: What the learner wrote.
         language: A code such as "de" or "en".
-        correct: The grade, if the answer has one.
+        correct: The verdict, if the answer has one.
         question_form: "who", "when", "yes_no" and so on. By default it is told from the question.
         reading: The text that the question is about.
-        extra: Every other key of the line, carried through untouched.
+        extra: Every other key of the line, carried through untouched. `label`, `score`,
+            `max_score` and `raters` are stored here, as in `extra={"score": 1.5, "max_score": 2}`.
     """
 
     id: str
@@ -37,6 +39,36 @@ class Answer(msgspec.Struct, kw_only=True, frozen=True):
     question_form: str | None = None
     reading: str | None = None
     extra: dict[str, Any] = {}
+
+    @property
+    def label(self) -> str | None:
+        """The grade as one of any classes."""
+        return as_label(self.extra.get("label"))
+
+    @property
+    def score(self) -> float | None:
+        """The grade in points. Raises `InputError` if `extra` has a score that is no number."""
+        return self._points("score")
+
+    @property
+    def max_score(self) -> float | None:
+        """The most points that the question gives."""
+        return self._points("max_score")
+
+    @property
+    def raters(self) -> dict[str, Any]:
+        """Each rater's own label or score, by name. Those in a list are numbered."""
+        given = self.extra.get("raters")
+        if isinstance(given, list):
+            given = {str(number): grade for number, grade in enumerate(given, 1)}
+        grades = given.items() if isinstance(given, dict) else ()
+        return {name: grade for name, grade in grades if as_label(grade) is not None}
+
+    def _points(self, key: str) -> float | None:
+        value = self.extra.get(key)
+        if (points := as_points(value)) is None and as_label(value) is not None:
+            raise InputError(f"answer {quoted(self.id)}: the {key} {quoted(value)} is not a number")
+        return points
 
     @property
     def target_ids(self) -> list[str]:

@@ -135,6 +135,20 @@ def _mturk() -> Handlers:
     return Handlers(mturk.read_batch, mturk.is_batch)
 
 
+@_format("moodle", "Moodle's responses report", *_TABLES)
+def _moodle() -> Handlers:
+    from focus.formats.platforms import quizzes
+
+    return Handlers(quizzes.read_moodle, quizzes.is_moodle)
+
+
+@_format("google-forms", "Google Forms", *_TABLES)
+def _google_forms() -> Handlers:
+    from focus.formats.platforms import quizzes
+
+    return Handlers(quizzes.read_google_forms, quizzes.is_google_forms)
+
+
 @_format("answers", "a spreadsheet", Container.JSON, *_TABLES, writes=())
 def _answers() -> Handlers:
     from focus.formats import answers

@@ -21,10 +21,18 @@ _NAMES = {
     "question_id": "question_id frage_id fragen_id frage_nr fragenummer question_no "
     "question_number aufgabe_nr aufgaben_id qid",
     "target": "target targets target_answer target_answers reference_answer reference_answers "
-    "reference model_answer correct_answer expected_answer solution musterantwort "
-    "musterantworten musterlösung musterlösungen zielantwort referenzantwort richtige_antwort "
-    "lösung",
+    "reference ref desired_answer right_answer model_answer correct_answer expected_answer "
+    "solution musterantwort musterantworten musterlösung musterlösungen zielantwort "
+    "referenzantwort richtige_antwort lösung",
     "correct": "correct is_correct richtig korrekt bewertung accuracy verdict label grade",
+    "label": "label grade_label",
+    "score": "score points punkte punktzahl score_avg erreichte_punkte",
+    "max_score": "max_score max_points maximum max out_of points_possible max_punkte "
+    "maximalpunktzahl höchstpunktzahl",
+    "raters": "raters",
+    "learner": "learner student student_name learner_name full_name name pupil schüler schülerin "
+    "schülername student_id learner_id matrikelnummer username nutzername email email_address "
+    "e_mail_adresse",
     "reading": "reading reading_text lesetext context kontext",
     "language": "language lang sprache",
     "question_form": "question_form frageform fragetyp",

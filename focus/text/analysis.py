@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import log
 from typing import TYPE_CHECKING
 
@@ -65,7 +66,7 @@ class Text:
         return self.parse
 
     def letter_runs(self, keep: Bools) -> frozenset[int]:
-        return frozenset().union(*(letter_runs(self.forms[i]) for i in np.flatnonzero(keep)))
+        return frozenset().union(*(letter_runs(word.spelling) for word in compress(self, keep)))
 
 
 def analyse(

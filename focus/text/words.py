@@ -11,8 +11,10 @@ from focus.text.pipelines import NEUTRAL
 from focus.text.tokens import is_punctuation
 
 _NEGATION = re.compile(
-    r"no|not|n't|never|nothing|none|nobody|neither|nor|cannot|without"
-    r"|nein|nicht|nichts|kein(?:e[mnrs]?)?|nie|niemals|niemand|ohne|weder"
+    r"no|not|\w*n't|nt|never|nothing|none|nobody|nowhere|neither|nor|cannot|without"
+    r"|(?:do|does|did|is|was|are|were|ca|wo|could|would|should|has|have|had)nt"
+    r"|nein|nicht|nichts|kein(?:e[mnrs]?|s|esfalls|eswegs)?|nie|niemals|niemand(?:e[mn])?"
+    r"|nirgend(?:s|wo)|ohne|weder"
 )
 # "Louder" and "softer" share all but their direction, which is what a question asks for.
 _UP = re.compile(
@@ -25,6 +27,9 @@ _DOWN = re.compile(
     r"(?:er|est)?|sink\w+|(?:wenig|niedrig|klein|kurz|kürz|langsam|leicht|schwach|schwäch|kalt"
     r"|kält)(?:er|e?st)?(?:e[mnrs]?)?"
 )
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_DECIMAL = re.compile(r"(-?)(\d*)[.,](\d+)")
+_DECIMAL_MARKS = {"en": ".", "de": ","}
 _UMLAUT = re.compile("[äöü]|[aou]e")
 _NUMERALS = {
     "en": "zero one two three four five six seven eight nine ten eleven twelve",
@@ -48,6 +53,11 @@ class Word:
     is_negation: bool
     direction: int  # on a scale: 1 for up, -1 for down, else 0
 
+    @property
+    def spelling(self) -> str:
+        """The form, but with one spelling for a number in digits."""
+        return self.lemma if self.is_number and not self.form.isalpha() else self.form
+
 
 @lru_cache(maxsize=2**17)
 def word(token: str, language: str) -> Word:
@@ -59,12 +69,30 @@ def word(token: str, language: str) -> Word:
         lower=lower,
         form=form,
         plain=_UMLAUT.sub(_vowel, form) if language in ("de", NEUTRAL) else form,
-        lemma=digits or (lower if is_number else lemma(token, language)).casefold(),
+        lemma=digits
+        or (_number(form, language) if is_number else lemma(token, language).casefold()),
         is_punctuation=is_punctuation(token),
         is_number=is_number,
         is_negation=_NEGATION.fullmatch(lower) is not None,
         direction=bool(_UP.fullmatch(lower)) - bool(_DOWN.fullmatch(lower)),
     )
+
+
+def _number(form: str, language: str) -> str:
+    """One spelling for each value. German's tokenizer leaves a final stop on a number.
+
+    >>> [_number(typed, "de") for typed in ("1945.", "0,75", ".750", "1.000", "1,000", "1.2.3")]
+    ['1945', '0.75', '0.75', '1000', '1', '1.2.3']
+    """
+    typed = form.removesuffix(".").replace("−", "-")
+    grouped = _GROUPED.fullmatch(typed)
+    # "1,000" is a thousand in English and one in German. In other languages it is a thousand.
+    if grouped and (grouped[2] or grouped[3] or grouped[1] != _DECIMAL_MARKS.get(language)):
+        typed = typed.replace(grouped[1], "")
+    if not (decimal := _DECIMAL.fullmatch(typed)):
+        return typed
+    sign, whole, fraction = decimal.groups()
+    return f"{sign}{whole or 0}.{fraction}".rstrip("0").removesuffix(".")
 
 
 def _vowel(umlaut: re.Match[str]) -> str:

@@ -7,8 +7,11 @@ import msgspec
 
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import AnyPath
+from focus._util.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from focus.data.answers import Answer
+from focus.data.grade_values import as_points, as_verdict
 from focus.formats.records.json_lines import check_nesting, decode_object, write_records
+from focus.formats.sheets.tables import Table
 from focus.formats.values import as_flag, as_id, question_id
 from focus.text.tokens import composed
 
@@ -29,6 +32,26 @@ def read_answer_lines(
                 raise InputError(f"the id {quoted(answer.id)} is already used on line {first}")
         answers.append(answer)
     return answers
+
+
+def records_table(lines: Iterable[tuple[int, str]]) -> Table:
+    """JSON records as a table, whose rows have the numbers of their lines."""
+    records = []
+    for number, line in lines:
+        with located(f"line {number}"):
+            check_nesting(record := decode_object(line), line)
+        records.append((number, record))
+    keys = list(dict.fromkeys(key for _, record in records for key in record))
+    if len(keys) > MAX_COLUMNS or len(keys) * len(records) > MAX_SHEET_CELLS:
+        raise InputError(f"the records have {len(keys):,} different keys, which is too many")
+    rows = ((number, [_cell(record.get(key)) for key in keys]) for number, record in records)
+    return Table.from_cells(keys, rows)
+
+
+def _cell(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return msgspec.json.encode(value).decode()
 
 
 def write_answer_lines(answers: Iterable[Answer], path: AnyPath) -> None:
@@ -57,6 +80,8 @@ def _answer(record: dict[str, Any], language: str | None) -> Answer:
         fields[key] = as_id(fields.get(key), f'"{key}"')
     if "correct" in fields:
         fields["correct"] = as_flag(fields["correct"], '"correct"')
+    elif isinstance(score := record.get("score"), str) and as_points(score) is None:
+        fields["correct"] = as_verdict(score)
     fields.setdefault("language", language)
     fields["extra"] = {key: value for key, value in record.items() if key not in _KEYS}
     try:

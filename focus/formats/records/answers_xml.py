@@ -13,6 +13,7 @@ from focus._util.errors import InputError, listed, located, quoted
 from focus._util.files import files_in, reading_text
 from focus._util.limits import MAX_NESTING
 from focus.data.answers import Answer
+from focus.data.grade_values import as_points
 from focus.formats.collector import Account, Collector
 from focus.formats.labels import as_question_form
 from focus.formats.options import ReadOptions, column_option
@@ -25,6 +26,7 @@ _SEMEVAL_LABELS = (
     *("correct", "incorrect", "contradictory"),
     *("partially_correct_incomplete", "irrelevant", "non_domain"),
 )
+_POINT_KEYS = ("score", "max_score")
 _DIAGNOSES = ("first", "second")
 
 
@@ -112,16 +114,27 @@ def _semeval(question: Element, options: ReadOptions) -> Iterator[Answer]:
                 f"answer {quoted(_id(element))}: the accuracy {quoted(label)} is not one of "
                 + listed(_SEMEVAL_LABELS, most=6)
             )
+        # The SAF corpus has the same layout, with the text and the grades in child elements.
+        label = label or _text(element.find("verification_feedback"))
+        response = element.find("response")
+        keys = {"label": label} | {key: _field(element, question, key) for key in _POINT_KEYS}
         yield Answer(
             id=_id(element),
             question_id=_id(question),
             question=text,
             targets=targets,
-            answer=_text(element),
+            answer=_text(element if response is None else response),
             language=options.language or "en",
-            correct=label == "correct" if label else None,
-            extra={"label": label} if label else {},
+            correct=label.lower() == "correct" if label else None,
+            extra={key: value for key, value in keys.items() if value != ""},
         )
+
+
+def _field(answer: Element, question: Element, key: str) -> float | str:
+    """Points in a child element or an attribute. The maximum may also stand on the question."""
+    places = (answer, question) if key == "max_score" else (answer,)
+    typed = next(filter(None, (_text(p.find(key)) or p.get(key) for p in places)), "")
+    return typed if (points := as_points(typed)) is None else points
 
 
 def _creg(root: Element, options: ReadOptions, account: Account) -> Iterator[Answer]:

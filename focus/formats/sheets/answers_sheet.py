@@ -1,33 +1,26 @@
 """Learners' answers in a spreadsheet, as a teacher keeps them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from msgspec.structs import replace
 
 from focus._util.errors import InputError, listed, located, quoted
 from focus._util.files import AnyPath
 from focus.data.answers import Answer
 from focus.formats.collector import Account
+from focus.formats.fields import warn_of_lost_keys
 from focus.formats.highlights import structured
-from focus.formats.options import ReadOptions
+from focus.formats.learners import names_learner
+from focus.formats.options import ReadOptions, column_option
 from focus.formats.roles import first_named, usual_keys
+from focus.formats.sheets.grade_columns import GradeColumns
 from focus.formats.sheets.sheet_columns import Columns, is_total
-from focus.formats.sheets.tables import Table, column_key, write_table
+from focus.formats.sheets.tables import Row, Table, column_key, write_table
 from focus.formats.values import question_id
 
-_VERDICTS = {
-    **dict.fromkeys(
-        ["1", "1.0", "1,0", "true", "wahr", "yes", "y", "ja", "j", "+", "✓", "✔"], True
-    ),
-    **dict.fromkeys(["correct", "right", "richtig", "r", "korrekt", "ok"], True),
-    **dict.fromkeys(["0", "0.0", "0,0", "false", "no", "n", "nein", "✗", "✘"], False),
-    **dict.fromkeys(["incorrect", "wrong", "falsch", "f", "inkorrekt"], False),
-    # SemEval's finer kinds of wrong answer.
-    **dict.fromkeys(["contradictory", "irrelevant", "non_domain"], False),
-    "partially_correct_incomplete": False,
-}
 _OPTIONAL = ("language", "question_form", "reading")
 
 
@@ -50,47 +43,79 @@ class _Question:
 
 
 def read_answers_sheet(table: Table, options: ReadOptions, account: Account) -> list[Answer]:
-    columns = Columns(table, options, ("text", "question", "question_id", "id", "correct"))
+    columns = Columns(table, options, ("text", "question", "question_id", "id"))
     for role, what in (("text", "the answer"), ("question", "the question")):
         if role not in columns.at:
             raise columns.missing(role, what)
     targets = target_columns(table, options)
-    carried = _carried_columns(columns, targets, account)
+    rows = list(table)
+    data = [row for row in rows if not is_total(row[1])]
+    account.leave_out("row", "of totals", len(rows) - len(data))
+    grades = GradeColumns(table, data, options)
+    _note_question_ids(columns, data, account)
+    carried = _carried_columns(columns, targets, grades, options, account)
+    maxima: dict[str, object] = {}
     answers: list[Answer] = []
     first_rows: dict[str, int] = {}
     known: dict[tuple[str, str], _Question] = {}
     question = _Question()
-    for number, cells in table:
-        if is_total(cells):
-            account.leave_out("row", "of totals")
-            continue
+    for number, cells in data:
         with located(f"row {number}"):
             question = _question(cells, columns, targets, question, known)
             if not columns.cell("question", cells):
                 account.remark("row", "with no question took the one above")
             answer = _answer(cells, columns, question, str(len(answers) + 1), options)
+            verdict, keys = grades.verdict(cells), grades.keys(cells)
             first = first_rows.setdefault(answer.id, number)
             if first != number:
                 raise InputError(
                     f"the id {quoted(answer.id)} is already used in row {first}; give each answer "
-                    "its own, or rename the column to have the answers numbered"
+                    "its own, or rename the column to have the answers numbered; if it names the "
+                    f"learner, add {column_option('learner', columns.header[columns.at['id']])}"
                 )
-        answers.append(replace(answer, extra={name: cells[at] for name, at in carried.items()}))
+        if "max_score" in keys:
+            maxima.setdefault(question.id, keys["max_score"])
+        extra = {name: cells[at] for name, at in carried.items()} | keys
+        answers.append(replace(answer, correct=verdict, extra=extra))
+    for answer in answers:  # like a target, a maximum is often typed only once
+        if answer.question_id in maxima:
+            answer.extra.setdefault("max_score", maxima[answer.question_id])
     return answers
 
 
-def _carried_columns(columns: Columns, targets: Sequence[int], account: Account) -> dict[str, int]:
-    """The columns with no role, such as the learner's name, go along with each answer."""
+def _note_question_ids(columns: Columns, rows: Sequence[Row], account: Account) -> None:
+    """An id that repeats along with the question, and only with it, is the question's."""
+    if "id" not in columns.at or "question_id" in columns.at:
+        return
+    pairs = {(columns.cell("id", cells), columns.cell("question", cells)) for _, cells in rows}
+    ids, questions = {id for id, _ in pairs}, {question for _, question in pairs}
+    if len(ids) == len(questions) == len(pairs) < len(rows) and "" not in ids:
+        columns.at["question_id"] = columns.at.pop("id")
+        account.remark("id", "taken as the questions' and not the answers'", len(ids))
+
+
+def _carried_columns(
+    columns: Columns,
+    targets: Sequence[int],
+    grades: GradeColumns,
+    options: ReadOptions,
+    account: Account,
+) -> dict[str, int]:
+    """The other columns, such as the learner's name, go along with each answer."""
     carried: dict[str, int] = {}
     for at in columns.others():
         name = columns.header[at]
-        if at in targets:
+        if at in targets or at in grades.taken:
             continue
         if name in carried or name in Answer.__struct_fields__:
             account.pass_over("column", name)
         else:
             carried[name] = at
-    account.remark("column", f"carried along unread ({listed(carried)})", len(carried))
+    if named := options.named("learner", columns.header):
+        carried["learner"] = columns.header.index(named)
+    read = {*grades.at.values(), *grades.raters.values(), carried.get("learner")}
+    unread = [name for name, at in carried.items() if at not in read and not names_learner(name)]
+    account.remark("column", f"carried along unread ({listed(unread)})", len(unread))
     return carried
 
 
@@ -137,19 +162,12 @@ def _answer(
     id = columns.cell("id", cells) if "id" in columns.at else count
     if not id:
         raise InputError("the id is empty")
-    verdict = columns.cell("correct", cells)
-    if verdict and verdict.lower() not in _VERDICTS:
-        raise InputError(
-            f"{quoted(verdict)} in column {quoted(columns.header[columns.at['correct']])} is not "
-            "a verdict; write 1 or 0, correct or incorrect, richtig or falsch, or leave it empty"
-        )
     return Answer(
         id=id,
         question_id=question.id,
         question=question.text,
         targets=question.targets,
         answer=columns.cell("text", cells),
-        correct=_VERDICTS.get(verdict.lower()),
         language=question.described.get("language", options.language),
         question_form=question.described.get("question_form"),
         reading=question.described.get("reading"),
@@ -157,15 +175,36 @@ def _answer(
 
 
 def write_answers_sheet(answers: Sequence[Answer], path: AnyPath) -> None:
-    most = max(1, *(len(answer.targets) for answer in answers))
-    optional = [key for key in _OPTIONAL if any(getattr(answer, key) for answer in answers)]
+    verdicts = any(a.correct is not None for a in answers)
+    graded = verdicts or not any(key in a.extra for a in answers for key in ("label", "score"))
+    rows = (
+        text_cells(a) | ({"correct": a.correct} if graded else {}) | other_cells(a) for a in answers
+    )
+    write_rows(path, list(rows), bom=True)
+    warn_of_lost_keys(path, {key for a in answers for key in _nested_keys(a)})
 
-    def rows() -> Iterator[list[object]]:
-        for a in answers:
-            targets = [*a.targets, *[None] * (most - len(a.targets))]
-            described = (getattr(a, key) for key in optional)
-            yield [a.id, a.question_id, a.question, *targets, a.answer, a.correct, *described]
 
-    names = [f"target{k}" for k in range(1, most + 1)]
-    header = ["id", "question_id", "question", *names, "answer", "correct", *optional]
-    write_table(path, header, rows(), bom=True)
+def text_cells(answer: Answer) -> dict[str, object]:
+    targets = {f"target{k}": target for k, target in enumerate(answer.targets or [""], 1)}
+    names = {"id": answer.id, "question_id": answer.question_id, "question": answer.question}
+    return {**names, **targets, "answer": answer.answer}
+
+
+def other_cells(answer: Answer) -> dict[str, object]:
+    """All that describes the answer, and those of its other keys that fit into a cell."""
+    cells = {key: value for key in _OPTIONAL if (value := getattr(answer, key))}
+    cells |= {key: value for key, value in answer.extra.items() if np.isscalar(value)}
+    return cells | {f"raters.{name}": grade for name, grade in answer.raters.items()}
+
+
+def _nested_keys(answer: Answer) -> list[str]:
+    return [k for k, v in answer.extra.items() if isinstance(v, list | dict) and k != "raters"]
+
+
+def write_rows(path: AnyPath, rows: Sequence[Mapping[str, object]], *, bom: bool) -> None:
+    """A table with a column for every key. Further targets stay beside the first."""
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    targets = [name for name in header if re.fullmatch(r"target\d+", name)]
+    start = header.index(targets[0]) if targets else 0
+    header = header[:start] + targets + [name for name in header[start:] if name not in targets]
+    write_table(path, header, ([row.get(key) for key in header] for row in rows), bom=bom)

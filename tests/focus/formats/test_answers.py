@@ -109,10 +109,10 @@ def test_creg_files_that_share_ids_are_kept_apart(tmp_path):
 
 def test_a_sheets_other_columns_stay_with_each_answer(tmp_path):
     sheet = tmp_path / "class.csv"
-    sheet.write_text("Name;Frage;Musterantwort;Antwort;extra\nMia;Wo?;In Bonn;in Bonn;x\n")
-    with pytest.warns(FocusWarning, match=r"1 column \('extra'\); 1 column carried .*'Name'"):
+    sheet.write_text("Kurs;Frage;Musterantwort;Antwort;extra\nB1;Wo?;In Bonn;in Bonn;x\n")
+    with pytest.warns(FocusWarning, match=r"1 column \('extra'\); 1 column carried .*'Kurs'"):
         (answer,) = focus.read_answers(sheet)
-    assert answer.extra == {"Name": "Mia"}
+    assert answer.extra == {"Kurs": "B1"}
 
 
 def test_excels_plain_csv_is_refused_with_the_name_of_the_right_choice(tmp_path):
