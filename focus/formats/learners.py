@@ -28,5 +28,6 @@ def learner_in(cells: Mapping[str, object]) -> str | None:
     names = [name for name in filled if names_learner(name)]
     found = [first_named(keys, names) for keys in (_FIRST_NAMES, _LAST_NAMES)]
     asked = [name for name in names if _ASKS_FOR_NAME.search(name)]
-    parts = found if any(found) else [*asked] or [first_named(usual_keys("learner"), names)]
-    return " ".join(filled[name] for name in parts if name) or None
+    if not any(found):
+        found = [*asked] if asked else [first_named(usual_keys("learner"), names)]
+    return " ".join(filled[name] for name in found if name) or None
