@@ -49,8 +49,6 @@ def cutoffs(
     from assessment.cutoffs.writing import check_rows_path, write_rows
 
     tests = test or []
-    for path in (out, publishing.report):
-        options.keep_inputs(path, answers, focus, expert, predicted, synonyms, *tests)
     if out:
         check_rows_path(out)
     experiment = assessment.run_cutoffs(

@@ -41,7 +41,6 @@ def train(
     """Learn a grader from graded answers, and say how well it does on held-out ones."""
     from assessment.grader import GRADERS
 
-    options.keep_inputs(out, answers, focus, synonyms)
     graded = reading.answers(answers)
     marks = reading.second_corpus(focus) if focus else None
     model = GRADERS[grader](
@@ -86,8 +85,6 @@ def grade(
     from assessment.grades.result import check_grades_path
 
     check_grades_path(out)
-    options.keep_inputs(out, model, answers, focus)
-    options.keep_inputs(report, model, answers, focus)
     grader = load_grader(model, pipeline=pipeline)
     marks = reading.second_corpus(focus) if focus else None
     if cutoff is None and grader.cutoff is not None and any(s.cost for s in marks or ()):

@@ -11,6 +11,7 @@ from typing import IO, TextIO, cast
 from uuid import uuid4
 
 from focus._util.errors import InputError, located
+from focus._util.inputs import check_output, spare
 from focus._util.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_PACKING_RATIO
 
 AnyPath = str | os.PathLike[str]
@@ -71,6 +72,7 @@ def files_in(folder: Path, suffix: str) -> list[Path]:
 
 
 def _check_file(path: Path) -> None:
+    spare(path)
     packed = path.stat().st_size
     check_size(packed, packed)
     if is_gzipped(path) and path.is_file():
@@ -91,6 +93,7 @@ def bounded_lines(stream: TextIO) -> Iterator[str]:
 @contextmanager
 def replacing(path: AnyPath) -> Iterator[Path]:
     """A temporary path to write to, which takes the place of `path` if nothing goes wrong."""
+    check_output(path)
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{path}: cannot be written: this is not a regular file")

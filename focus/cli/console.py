@@ -1,14 +1,20 @@
 """What the command shows: results on standard output, all else on standard error."""
 
+import errno
 import logging
+import os
 import re
+import signal
+import sys
+import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
 from focus._util.errors import InputError, naming_flags
+from focus._util.inputs import sparing_inputs
 
 _PACKAGES = ("focus", "plugin", "assessment")
 # Users' text must not drive the terminal.
@@ -16,17 +22,18 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str = "") -> None:
-    typer.echo(_harmless(text))
+    _write_result(_harmless(text))
 
 
 def note(text: str) -> None:
-    typer.echo(_harmless(text), err=True)
+    with suppress(OSError):  # there is nowhere left to say so
+        typer.echo(_harmless(text), err=True)
 
 
 def say_json(result: Mapping[str, object]) -> None:
     import msgspec
 
-    typer.echo(msgspec.json.format(msgspec.json.encode(result)).decode())
+    _write_result(msgspec.json.format(msgspec.json.encode(result)).decode())
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -40,7 +47,19 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         table.add_column(_harmless(title), justify="right" if index else "left", overflow="fold")
     for row in rows:
         table.add_row(*(_harmless(str(cell)) for cell in row))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    screen = Console(markup=False, emoji=False, highlight=False)
+    with screen.capture() as shown:
+        screen.print(table)
+    _write_result(shown.get().removesuffix("\n"))
+
+
+def _write_result(text: str) -> None:
+    try:
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "it is closed")
+        typer.echo(text)
+    except OSError as error:
+        raise InputError(f"standard output cannot be written: {error.strerror}") from None
 
 
 @contextmanager
@@ -53,16 +72,42 @@ def speaking_to_user() -> Iterator[None]:
         logger.addHandler(handler)
         logger.propagate = False
     try:
-        with warnings.catch_warnings(), naming_flags():
+        with warnings.catch_warnings(), naming_flags(), sparing_inputs(), _ending_cleanly():
             warnings.showwarning = lambda message, *_: note(f"Warning: {message}")
             yield
-    except InputError as error:
+    except (InputError, OSError) as error:
         note(f"Error: {error}")
         raise SystemExit(1) from None
     finally:
         for logger in loggers:
             logger.removeHandler(handler)
             logger.propagate = True
+        _drop_unwritable_output()
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """Turn a request to terminate into an exception, on whose way out partial files are removed."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    # A signal that is ignored, as under nohup, stays so.
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes both streams as it exits, and would report the same failure again."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _NoteHandler(logging.Handler):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from focus._util.files import AnyPath, write_text, writing_bytes
+from focus._util.inputs import check_output
 from focus.formats.sheets.tables import write_table
 from focus.report.blocks import Plot, Section, Table
 from focus.report.latex import latex_table
@@ -13,7 +14,10 @@ from focus.report.page import figure_bytes
 def export_sections(sections: Sequence[Section], folder: AnyPath, *, signature: str = "") -> None:
     """Each figure as SVG and PDF, and each table as CSV (unrounded) and LaTeX."""
     folder = Path(folder)
-    for block in (block for section in sections for block in section.blocks):
+    blocks = [block for section in sections for block in section.blocks]
+    for table in (block for block in blocks if isinstance(block, Table)):
+        check_output(folder / f"{table.name}.csv")  # before anything is written
+    for block in blocks:
         if isinstance(block, Plot):
             for file_format in ("svg", "pdf"):
                 with writing_bytes(folder / f"{block.name}.{file_format}") as stream:

@@ -181,7 +181,6 @@ def status(folder: Folder, report: options.Report = None, json: options.Json = F
     from plugin.campaign.status import campaign_status
 
     with _opened(folder) as campaign:
-        _keep_campaign(folder, report)
         snapshot = take_plan_snapshot(campaign.ledger, campaign.settings)
         state = campaign_status(campaign, snapshot)
         link = status_page.status_link(campaign) if is_running(campaign) else None
@@ -220,7 +219,6 @@ def export(
         raise InputError("give --out for the marks, --pay for the pay, or a different file to each")
     written: dict[str, object] = {}
     with _opened(folder) as campaign:
-        _keep_campaign(folder, out, pay)
         if out:
             corpus = exported_marks(campaign, pseudonyms=pseudonyms, all_marks=all_marks)
             focus.write(corpus, out)
@@ -271,14 +269,6 @@ def remove(
         people.remove(campaign, name)
         when = "in a moment" if is_running(campaign) else "at the next `campaign run`"
     console.say(f"Erased from the ledger now, and from the server {when}. Exports are untouched.")
-
-
-def _keep_campaign(folder: Path, *outputs: Path | None) -> None:
-    from plugin.campaign import folder as names
-
-    own = (names.SETTINGS, names.LEDGER, names.INSTRUCTIONS, names.CONSENT, names.SECRET)
-    for out in outputs:
-        options.keep_inputs(out, *(folder / name for name in own))
 
 
 def _show_invitations(

@@ -14,6 +14,7 @@ import msgspec
 
 from focus._util.errors import InputError, counted, located, warn
 from focus._util.files import AnyPath, read_text, write_text
+from focus._util.inputs import spare
 from focus.data.corpus import Corpus
 from plugin.campaign.contents import store_corpus
 from plugin.campaign.settings import Settings, check_url, parse_settings, read_settings
@@ -45,6 +46,8 @@ class Campaign:
         self.ledger = Ledger(self.folder / LEDGER)
         self.id: str = self.ledger.fact("id")
         self._secret = stored_secret(self.folder / SECRET)
+        for name in (SETTINGS, LEDGER, INSTRUCTIONS, CONSENT, SECRET):
+            spare(self.folder / name)
 
     def __enter__(self) -> Self:
         return self

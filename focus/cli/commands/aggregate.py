@@ -50,7 +50,6 @@ def aggregate(
         write_labels,
     )
 
-    options.keep_inputs(out, votes, features, known, gold)
     if not out.name.lower().endswith(_TABLES):
         raise InputError(f"{out}: labels are written as a table; use .csv, .tsv or .xlsx")
     frame = read_votes(votes)

@@ -57,7 +57,6 @@ def assign(
     from focus.formats.sheets.assignments import Roster, read_pairs, read_roster
     from focus.formats.sheets.tables import write_table
 
-    options.keep_inputs(out, marks, available, annotators, *(pending or ()))
     if extension(out) in (".json", ".jsonl"):
         raise InputError(f"{out}: assignments are written as a table: .csv, .tsv or .xlsx")
     rules = stopping.rules(seed, strategy, test_share)

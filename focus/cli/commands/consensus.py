@@ -34,7 +34,6 @@ def consensus(
     from focus.consensus.typed import count_disputes
     from focus.formats.writing import out_format
 
-    options.keep_inputs(out, marks, *gold_flags.files)
     out_format(out)  # A wrong extension is refused before the work.
     result = flags.run(gold_flags.read(marks, reading))
     if decisions:

@@ -39,7 +39,6 @@ def convert(
     from focus.formats.reading import read_content
     from focus.formats.writing import out_format, write_content
 
-    options.keep_inputs(out, source)
     settings = reading.options()
     if out_format(out, to) == "answers":
         settings = settings.for_answers()

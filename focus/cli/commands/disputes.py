@@ -8,6 +8,7 @@ import typer
 
 import focus
 from focus._util.errors import InputError, counted
+from focus._util.inputs import sparing_inputs
 from focus.cli import console
 from focus.cli.flags import options
 from focus.cli.flags.consensus import ConsensusFlags
@@ -28,8 +29,9 @@ def disputes(
     """List where the annotators disagree, the most doubtful first, for a person to decide."""
     from focus.consensus.decisions import has_decisions
 
-    if out.is_file() and has_decisions(out):
-        raise InputError(f"{out}: this already holds decisions; choose another name")
+    with sparing_inputs():  # in a scope of its own, so that this look does not make it an input
+        if out.is_file() and has_decisions(out):
+            raise InputError(f"{out}: this already holds decisions; choose another name")
     found = focus.find_disputes(flags.run(gold_flags.read(marks, reading)))
     found.write(out)
     if json:

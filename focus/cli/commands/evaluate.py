@@ -56,7 +56,6 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Score the crowd against gold. Without gold, report cost, alpha and the annotators."""
-    options.keep_inputs(publishing.report, marks, compare, *gold_flags.files)
     consensus = flags.run(gold_flags.read(marks, reading))
     second = reading.corpus(compare) if compare else None
     result = focus.evaluate(consensus, min_votes=min_votes, compare=second, by=by or ())

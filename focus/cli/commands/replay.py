@@ -53,7 +53,6 @@ def replay(
     from focus.formats.sheets.assignments import read_roster
     from focus.report.replay import quality_tables, replay_sections, savings
 
-    options.keep_inputs(publishing.report, marks, annotators, *gold_flags.files)
     rules = stopping.rules(seed)
     corpus = gold_flags.read(marks, reading)
     result = focus.replay_strategies(

@@ -37,7 +37,6 @@ def simulate(
     """Let a simulated crowd mark sentences that have gold."""
     from focus.demo.bundled import read_bundled
 
-    options.keep_inputs(out, sentences)
     corpus = reading.corpus(sentences) if sentences else read_bundled()[1]
     with located(sentences or "the bundled corpus"):
         marked = focus.simulate_crowd(

@@ -49,7 +49,6 @@ def train(
     """Learn to mark focus, and say how well that goes on held-out sentences."""
     from focus.tagger.crowd import consensus_as_gold
 
-    options.keep_inputs(out, marks)
     if cutoff is not None and source is Source.GOLD:
         raise InputError("gold has no cost; --cutoff needs --from consensus")
     corpus = every = reading.corpus(marks)
@@ -87,7 +86,6 @@ def predict(
     from focus._util.arrays import flatten_marks
     from focus.tagger.scores import score
 
-    options.keep_inputs(out, model, sentences)
     loaded = focus.load_tagger(model, pipeline=pipeline)
     corpus = reading.corpus(sentences)
     with located(sentences):

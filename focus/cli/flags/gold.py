@@ -31,10 +31,6 @@ class GoldFlags:
         ),
     ] = None
 
-    @property
-    def files(self) -> list[Path | None]:
-        return [self.gold, *map(Path, self.expert or [])]
-
     def read(self, marks: Path, reading: Reading) -> "Corpus":
         corpus = reading.corpus(marks)
         if not self.expert and not any(s.marks or s.experts or s.adjudicated for s in corpus):

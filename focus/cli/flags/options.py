@@ -6,21 +6,30 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from focus._util.errors import InputError, quoted
+from focus._util.inputs import announce_output
 
 if TYPE_CHECKING:
     from focus import Corpus
 
 
+def _output(path: Path | None) -> Path | None:
+    if path:
+        announce_output(path)
+    return path
+
+
 def _html_file(path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: the report is a web page; give --report a name ending in .html")
-    return path
+    return _output(path)
 
 
 MarksFile = Annotated[
     Path, typer.Argument(metavar="MARKS", help="The crowd's marks, in any supported format.")
 ]
-Out = Annotated[Path, typer.Option(help="The file to write; its extension picks the format.")]
+Out = Annotated[
+    Path, typer.Option(help="The file to write; its extension picks the format.", callback=_output)
+]
 Report = Annotated[
     Path | None, typer.Option(help="Write a report as one HTML file.", callback=_html_file)
 ]
@@ -45,10 +54,3 @@ def with_tests(corpus: "Corpus", tests: str | None, seed: int) -> "Corpus":
     if not tests.isdecimal():
         raise InputError(f"--tests takes a number or 'all', not {quoted(tests)}")
     return corpus.with_tests(int(tests), seed=seed)
-
-
-def keep_inputs(out: Path | None, *inputs: Path | None) -> None:
-    """Refuse an output path that would overwrite one of the inputs."""
-    for source in inputs:
-        if out and source and out.exists() and source.exists() and out.samefile(source):
-            raise InputError(f"{out}: this is also an input; choose another name for the output")

@@ -1,5 +1,6 @@
 """Graded answers in the XML of SemEval-2013 Task 7 and of CREG."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -27,11 +28,20 @@ _SEMEVAL_LABELS = (
     *("partially_correct_incomplete", "irrelevant", "non_domain"),
 )
 _POINT_KEYS = ("score", "max_score")
+_ANSWERS = re.compile(rb"<(question|CAMCorpus|Question|[sS]tudentAnswer)\b")
 _DIAGNOSES = ("first", "second")
 
 
 def is_xml(source: Source) -> bool:
-    return source.container is Container.XML or bool(files_in(source.path, ".xml"))
+    """A folder of other exports may have some XML too, such as a labeling interface."""
+    return source.container is Container.XML or any(
+        map(_has_answers, files_in(source.path, ".xml"))
+    )
+
+
+def _has_answers(file: Path) -> bool:
+    with reading_text(file, shown=file.name) as stream:
+        return _ANSWERS.search(stream.buffer.read(2**16).replace(b"\0", b"")) is not None
 
 
 def read_answers_xml(source: Source, collector: Collector) -> list[Answer]:
@@ -116,6 +126,8 @@ def _semeval(question: Element, options: ReadOptions) -> Iterator[Answer]:
             )
         # The SAF corpus has the same layout, with the text and the grades in child elements.
         label = label or _text(element.find("verification_feedback"))
+        if options.given("correct"):
+            label = _named_verdict(element, options)
         response = element.find("response")
         keys = {"label": label} | {key: _field(element, question, key) for key in _POINT_KEYS}
         yield Answer(
@@ -125,9 +137,17 @@ def _semeval(question: Element, options: ReadOptions) -> Iterator[Answer]:
             targets=targets,
             answer=_text(element if response is None else response),
             language=options.language or "en",
-            correct=label.lower() == "correct" if label else None,
+            correct=label.lower() in ("correct", "true") if label else None,
             extra={key: value for key, value in keys.items() if value != ""},
         )
+
+
+def _named_verdict(answer: Element, options: ReadOptions) -> str:
+    fields = answer.attrib | {child.tag: _text(child) for child in answer}
+    verdict = fields.get(options.named("correct", fields) or "", "").strip()
+    if verdict and verdict.lower() not in (*_SEMEVAL_LABELS, "partially correct"):
+        return str(as_flag(verdict, f"the verdict of answer {quoted(_id(answer))}")).lower()
+    return verdict
 
 
 def _field(answer: Element, question: Element, key: str) -> float | str:

@@ -14,18 +14,20 @@ from openpyxl.cell import WriteOnlyCell
 
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import AnyPath, check_size, writing_bytes
+from focus._util.inputs import spare
 from focus._util.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_SHEET_ROWS
 
 _MAX_CELL_CHARACTERS = 32_767
-# XML cannot hold these, so Excel spells them out.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_SPELLED_CONTROL = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+# XML cannot hold these, so Excel spells them out, as it does the start of what looks spelled out.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_SPELLED_CONTROL = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
 @contextmanager
 def reading_sheets(path: Path) -> Iterator[dict[str, Iterator[list[str]]]]:
     """Each sheet's rows, by the sheet's name. Errors name the file."""
     with located(path), ExitStack() as stack:
+        spare(path)
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="openpyxl")
         with _as_input_error():

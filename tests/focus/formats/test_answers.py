@@ -120,3 +120,13 @@ def test_excels_plain_csv_is_refused_with_the_name_of_the_right_choice(tmp_path)
     sheet.write_text("Frage;Antwort\nWo?;in Köln\n", encoding="cp1252")
     with pytest.raises(InputError, match="'CSV UTF-8' in Excel"):
         focus.read_answers(sheet)
+
+
+def test_the_field_of_the_verdict_can_be_named_in_xml(tmp_path):
+    content = SEMEVAL.replace('accuracy="correct"', 'ok="1"').replace(
+        'accuracy="non_domain"', 'ok="0"'
+    )
+    path = save(tmp_path / "a.xml", content)
+    assert [a.correct for a in focus.read_answers(path, columns={"correct": "ok"})] == [True, False]
+    with pytest.raises(InputError, match="nothing named 'right'"):
+        focus.read_answers(path, columns={"correct": "right"})

@@ -63,6 +63,7 @@ AWKWARD = [
         "-DOCSTART-",
     ),
     *("id", "token", "gold", "focus", "cost", "target1", "not_answered", "sc", "unmarked", "Total"),
+    *("_x000A_", "_x005F_x000D_"),
 ]
 words = st.sampled_from(AWKWARD) | st.text("abß,.-", min_size=1, max_size=4)
 
@@ -201,3 +202,9 @@ def test_files_of_the_first_version_still_open(path):
     assert marked(corpus) == EXPECTED
     assert corpus[0].id == "1"
     assert corpus[0].focus == (None if "marks" in path.name else [0, 0, 1, 1, 0])
+
+
+def test_text_that_looks_like_excels_escapes_survives(tmp_path):
+    tokens = ["_x000A_", "_x005F_x000D_", "_x0041_", "a\x01b"]
+    focus.write(Corpus([Sentence(id="1", tokens=tokens)]), tmp_path / "a.xlsx", format="tokens")
+    assert focus.read(tmp_path / "a.xlsx")[0].tokens == tokens
