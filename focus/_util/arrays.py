@@ -30,6 +30,12 @@ def overlapping_pairs(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     return np.repeat(order, beyond - following), order[ranges(following, beyond)]
 
 
+def overlap_share(starts: Ints, stops: Ints, one: Ints, other: Ints) -> Floats:
+    """For pairs of overlapping intervals, the length of the intersection over that of the union."""
+    low, high = (np.sort([edge[one], edge[other]], axis=0) for edge in (starts, stops))
+    return np.asarray((high[0] - low[1]) / (high[1] - low[0]))
+
+
 def flatten_marks(rows: Iterable[Sequence[int]]) -> Bools:
     """Rows of 0 and 1, end to end."""
     flat = io.BytesIO()

@@ -75,6 +75,10 @@ def span_features(tokens: TokenFeatures, spans: "Candidates") -> TokenFeatures:
         "word before": column["word before"][first],
         "word after": column["word after"][last],
         "length": length,
+        "shapes around": _crossed(
+            _shifted(column["shape"], tokens.token_starts, -1)[first],
+            *(_shifted(column["shape"], tokens.token_starts, step)[last] for step in (1, 2)),
+        ),
     }
     columns = {name: _crossed(values, spans.label) for name, values in with_label.items()} | {
         "words of any label": words,

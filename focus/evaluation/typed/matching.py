@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from focus._util.arrays import Bools, Ints, overlapping_pairs
+from focus._util.arrays import Bools, Ints, overlap_share, overlapping_pairs
 from focus.data.span_votes import SpanVotes
 
 
@@ -38,10 +38,7 @@ def match_spans(spans: SpanVotes, reference: Bools | None = None) -> Matches:
     if reference is not None:
         keep &= reference[spans.vote[first]] | reference[spans.vote[second]]
     first, second = first[keep], second[keep]
-    starts, ends = (
-        np.sort([edge[first], edge[second]], axis=0) for edge in (spans.start, spans.end)
-    )
-    overlap = (ends[0] - starts[1]) / (ends[1] - starts[0])
+    overlap = overlap_share(spans.start, spans.end, first, second)
     kind = np.select(
         [spans.label[first] != spans.label[second], overlap < 1],
         [Match.WRONG_LABEL, Match.WRONG_BOUNDARY],
