@@ -23,6 +23,7 @@ def sentence_browser(result: Evaluation) -> Html:
     corpus = consensus.corpus
     starts = corpus.token_starts.tolist()
     focus, gold = _digits(consensus.focus), _digits(corpus.gold)
+    tied = _digits(consensus.labels == 0.5)
     marking = consensus.votes.focus_counts.tolist()
     questions: dict[str, int] = defaultdict(count().__next__)
     tokens = [slice(start, stop) for start, stop in pairwise(starts)]
@@ -34,6 +35,7 @@ def sentence_browser(result: Evaluation) -> Html:
         "tokens": [sentence.tokens for sentence in corpus],
         "marking": [marking[part] for part in tokens],
         "focus": [focus[part] for part in tokens],
+        "tied": [tied[part] if "1" in tied[part] else None for part in tokens],
         "gold": [
             gold[part] if has else None for part, has in zip(tokens, corpus.has_gold, strict=True)
         ],

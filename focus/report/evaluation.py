@@ -10,7 +10,7 @@ from focus.report.browser import sentence_browser
 from focus.report.methods import method_sections
 from focus.report.page import write_page
 from focus.report.score_names import headline_scores, interval_cautions
-from focus.report.typed import key_tables, typed_sections
+from focus.report.typed import key_tables, typed_headlines, typed_sections
 
 TITLE = "Crowd evaluation"
 _MOST_FORMS_IN_A_FIGURE = 10
@@ -27,6 +27,7 @@ def evaluation_sections(result: Evaluation) -> list[Section]:
         Section("Summary", _summary(result)),
         *typed_sections(result.typed),
         Section("Breakdown", key_tables(result.by)),
+        Section("Without labels", _without_labels(result)),
         Section("Crowd size", _crowd_size(result)),
         Section("Consensus Cost", _cost(result)),
         Section("Question forms", _question_forms(result)),
@@ -47,16 +48,24 @@ def _summary(result: Evaluation) -> list[Block]:
     )
     if counts.test_items:
         text += f"Test items, which are never scored: {counts.test_items:,}. "
-    if result.typed:
-        text += "The scores of this section ignore the labels; the next section has them. "
     text += "Ranges are 95% bootstrap intervals over sentences, or over groups where given."
+    cautions = map(Caution, [*result.cautions, *interval_cautions(result)])
+    if result.typed:
+        return [typed_headlines(result.typed), text, *cautions]
+    return [Headlines(headline_scores(result)), text, *cautions, *_scores(result)]
+
+
+def _scores(result: Evaluation) -> list[Block]:
     scores = tables.scores_table(result)
-    return [
-        Headlines(headline_scores(result)),
-        text,
-        *map(Caution, [*result.cautions, *interval_cautions(result)]),
-        *([scores] if scores.rows else []),
-    ]
+    return [scores] if scores.rows else []
+
+
+def _without_labels(result: Evaluation) -> list[Block]:
+    text = (
+        "From here on, the figures only tell marked from unmarked: two annotators who give a word "
+        "different labels agree. The sentences at the end show the labels again."
+    )
+    return [text, *_scores(result)] if result.typed else []
 
 
 def _crowd_size(result: Evaluation) -> list[Block]:

@@ -6,7 +6,18 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from focus._util.errors import counted
-from focus.report.blocks import COEFFICIENT, COUNT, SHARE, Block, Cell, Section, Table
+from focus.report.blocks import (
+    COEFFICIENT,
+    COUNT,
+    SHARE,
+    Block,
+    Cell,
+    Headlines,
+    Section,
+    Table,
+    shown,
+    shown_interval,
+)
 
 if TYPE_CHECKING:
     from focus.evaluation.by_key import KeyResult
@@ -19,7 +30,7 @@ _SCORES = {
     "pairwise_f1": ("Pairwise span F1", "between annotators; same label and both ends exact"),
     "pairwise_overlap_f1": ("Pairwise overlap F1", "between annotators; same label, any overlap"),
     "unitizing_alpha": ("Unitizing alpha", "Krippendorff's, on spans; long ones weigh more"),
-    "alpha": ("Token alpha", "Krippendorff's, on each token's labels"),
+    "alpha": ("Token alpha with labels", "Krippendorff's, on each token's labels"),
     "fleiss_kappa": ("Token Fleiss' kappa", "on each token's labels"),
     "cohen_kappa": ("Token Cohen's kappa", "the mean over pairs of annotators"),
     "mean_cost": ("Mean typed cost", "Consensus Cost on each token's labels"),
@@ -34,9 +45,8 @@ def typed_sections(typed: "TypedEvaluation | None") -> list[Section]:
     if typed is None:
         return []
     blocks: list[Block] = [
-        "These scores take the labels into account. Those of the other sections only tell marked "
-        f"from unmarked. The annotators have {counted(typed.disputes, 'dispute')}: places where "
-        f"they did not all give the same spans. In {typed.ties:,} of them the votes are tied.",
+        f"The annotators have {counted(typed.disputes, 'dispute')}: places where they did not all "
+        f"give the same spans. In {typed.ties:,} of them the votes are tied.",
         scores_table(typed),
         labels_table(typed),
         disagreements_table(typed),
@@ -50,6 +60,20 @@ def typed_sections(typed: "TypedEvaluation | None") -> list[Section]:
         rows = [astuple(annotator) for annotator in typed.annotators]
         blocks.append(Table("annotator-spans", "Each annotator against gold.", columns, rows))
     return [Section("Spans and labels", [b for b in blocks if not isinstance(b, Table) or b.rows])]
+
+
+def typed_headlines(typed: "TypedEvaluation") -> Headlines:
+    return Headlines(
+        [
+            (
+                _SCORES[name][0],
+                shown(value, COEFFICIENT),
+                shown_interval(typed.intervals.get(name), COEFFICIENT),
+            )
+            for name in ("f1", "pairwise_f1", "unitizing_alpha", "alpha")
+            if (value := getattr(typed, name)) is not None
+        ]
+    )
 
 
 def scores_table(typed: "TypedEvaluation") -> Table:

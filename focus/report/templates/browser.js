@@ -7,7 +7,7 @@
   );
   const root = document.getElementById("browser");
   const controls = root.querySelector(".controls");
-  const [previous, next] = root.querySelectorAll(".pager button");
+  const all = (selector) => root.querySelectorAll(selector);
   const every = c.id.map((_, row) => row);
 
   const missingLast = (values, sign) => (a, b) =>
@@ -33,10 +33,22 @@
       spans.some((span) => span[2] === label),
     );
 
-  const folded = (text) => text.normalize().toLowerCase();
+  // Without case, and with one shape of quote and dash, as a keyboard types them.
+  const folded = (text) =>
+    text.normalize().toLowerCase().replace(/[‘’‚‹›`´]/g, "'").replace(/[“”„«»]/g, '"').replace(/[‐‑–—]/g, "-");
   const searchable = [];
-  const textOf = (row) =>
-    (searchable[row] ??= folded([c.id[row], questions[c.question[row]], ...c.tokens[row]].join(" ")));
+
+  // A typed word such as "don't" or "Köln." is several tokens, so it may run on from a token's start.
+  function has(row, term) {
+    searchable[row] ??= {
+      about: folded(`${c.id[row]} ${questions[c.question[row]]}`),
+      tokens: c.tokens[row].map(folded),
+    };
+    const { about, tokens } = searchable[row];
+    const runsOn = (token, index) =>
+      term.startsWith(token) && tokens.slice(index, index + term.length).join("").startsWith(term);
+    return about.includes(term) || tokens.some((token, at) => token.includes(term) || runsOn(token, at));
+  }
 
   const sorted = {};
   let rows = [];
@@ -54,7 +66,7 @@
         (!label || hasLabel(row, Number(label))) &&
         costFits(c.cost[row]) &&
         SHOWN[show](row) &&
-        terms.every((term) => textOf(row).includes(term)),
+        terms.every((term) => has(row, term)),
     );
     first = 0;
     draw();
@@ -71,8 +83,12 @@
     const node = element("span", "word", c.tokens[row][index]);
     node.classList.toggle("focus", votes > 0 && c.focus[row][index] === "1");
     node.classList.toggle("gold", c.gold[row]?.[index] === "1");
+    node.classList.toggle("tied", votes > 0 && c.tied[row]?.[index] === "1");
     node.style.setProperty("--share", votes ? marking / votes : 0);
     node.title = `${marking} of ${votes} votes`;
+    node.dataset.count = `${marking}/${votes}`;
+    // A phone has no pointer to rest on a word.
+    node.addEventListener("click", () => node.classList.toggle("counted"));
     return node;
   }
 
@@ -117,7 +133,8 @@
 
   function againstGold(row) {
     if (c.spans?.[row] && c.goldSpans[row]) return spansDiffer(row) ? "differs from gold" : "as gold";
-    return `${Math.floor(100 * c.agreement[row] + 1e-6)}% as gold`;
+    const ties = c.tied[row] ? ", with ties counted half" : "";
+    return `${Math.floor(100 * c.agreement[row] + 1e-6)}% as gold${ties}`;
   }
 
   function sentence(row) {
@@ -148,11 +165,12 @@
     const page = rows.slice(first, first + PAGE_SIZE);
     const number = (value) => value.toLocaleString("en");
     root.querySelector(".sentences").replaceChildren(...page.map(sentence));
-    root.querySelector(".position").textContent = rows.length
+    const position = rows.length
       ? `${number(first + 1)} to ${number(first + page.length)} of ${number(rows.length)}`
       : "No sentence matches.";
-    previous.disabled = first === 0;
-    next.disabled = first + PAGE_SIZE >= rows.length;
+    for (const node of all(".position, .position-again")) node.textContent = position;
+    for (const button of all("[name=previous]")) button.disabled = first === 0;
+    for (const button of all("[name=next]")) button.disabled = first + PAGE_SIZE >= rows.length;
   }
 
   function turn(pages) {
@@ -163,7 +181,9 @@
 
   controls.addEventListener("input", filter);
   controls.addEventListener("submit", (event) => event.preventDefault());
-  previous.addEventListener("click", () => turn(-1));
-  next.addEventListener("click", () => turn(1));
+  for (const button of all("[name=previous]")) button.addEventListener("click", () => turn(-1));
+  for (const button of all("[name=next]")) button.addEventListener("click", () => turn(1));
+  // After Back, the browser refills the form later than this script runs, and sends no event for it.
+  addEventListener("pageshow", (event) => event.persisted || setTimeout(filter));
   filter();
 })();

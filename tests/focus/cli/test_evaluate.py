@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 import focus
 from focus import Corpus
-from tests.focus.builders import noisy_corpus
+from tests.focus.builders import noisy_corpus, typed_crowd
 
 
 @pytest.fixture
@@ -95,3 +95,23 @@ def test_sentences_without_questions_get_no_section_on_their_forms(cli, tmp_path
     focus.write(plain, tmp_path / "crowd.jsonl")
     cli("evaluate", tmp_path / "crowd.jsonl", "--report", tmp_path / "r.html")
     assert "Question forms" not in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_labelled_spans_reach_the_terminal_the_page_and_the_exports(cli, tmp_path):
+    focus.write(typed_crowd(annotators=3), tmp_path / "typed.jsonl")
+    files = "--report", tmp_path / "r.html", "--export", tmp_path / "tables"
+    out = cli("evaluate", tmp_path / "typed.jsonl", *files).out
+    typed = focus.evaluate(typed_crowd(annotators=3)).typed
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    for value in (typed.pairwise_f1, typed.unitizing_alpha, typed.pairs[2].cohen_kappa, typed.f1):
+        assert f"{value:.3f}" in out and f"{value:.3f}" in page
+    assert page.index("Pairwise span F1") < page.index("Token agreement with gold")
+    names = {
+        "typed-scores",
+        "labels",
+        "pairs",
+        "disagreements",
+        "label-confusion",
+        "gold-confusion",
+    }
+    assert names <= {path.stem for path in (tmp_path / "tables").glob("*.tex")}

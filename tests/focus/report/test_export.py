@@ -29,3 +29,11 @@ def test_latex_prints_text_as_typed():
 def test_a_long_table_may_break_across_pages():
     assert "longtable" not in latex_table(TABLE)
     assert r"\begin{longtable}{l}" in latex_table(Table("t", "", {"Name": ""}, [["a"]] * 100))
+
+
+def test_latex_names_an_engine_that_can_set_the_text():
+    def first_line(text):
+        return latex_table(Table("t", "Caption", {"Name": ""}, [[text]])).splitlines()[0]
+
+    assert "fontenc" in first_line("Köln – „Łódź“ ≤ 5")
+    assert "LuaLaTeX" in first_line("Київ") and "fontenc" not in first_line("Київ")

@@ -51,7 +51,7 @@ def test_the_page_works_offline_and_has_every_figure(page, report):
 def test_the_browser_sorts_filters_and_pages(page, report):
     page.goto(report.as_uri())
     assert costs(page) == sorted(costs(page), reverse=True)
-    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Next").first.click()
     assert page.inner_text(".position") == "26 to 41 of 41"
     page.select_option("[name=order]", "cheapest")
     assert costs(page) == sorted(costs(page))
