@@ -5,7 +5,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, TextIO, cast
 from uuid import uuid4
@@ -38,10 +38,10 @@ def check_size(size: int, packed: int) -> None:
 def reading_text(path: Path, *, shown: object = None) -> Iterator[TextIO]:
     """A UTF-8 file, plain or `.gz`, with its line ends as they are.
 
-    Errors name the file, by `shown` if that is given.
+    Errors name the file, by `shown` if that is given, and not at all if it is empty.
     """
     opener = gzip.open if is_gzipped(path) else open
-    with located(shown or path):
+    with nullcontext() if shown == "" else located(shown or path):
         try:
             _check_file(path)
             with opener(path, "rt", encoding="utf-8-sig", newline="") as stream:
@@ -60,12 +60,12 @@ def read_text(path: Path, *, shown: object = None) -> str:
         return "".join(bounded_lines(stream))
 
 
-def files_in(folder: Path, suffix: str) -> list[Path]:
+def files_in(folder: Path, suffix: str | None = None) -> list[Path]:
     """The files at any depth, in order. Hidden ones, such as macOS adds to archives, are not."""
     return sorted(
         file
         for file in folder.rglob("*")
-        if file.suffix.lower() == suffix
+        if suffix in (None, file.suffix.lower())
         and file.is_file()
         and not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
     )

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from focus._util.errors import InputError, counted, quoted, warn
 from focus.data.corpus import Corpus
-from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
-from focus.data.spans import TypedMarks
-from focus.text.alignment import marked_runs, move_marks, spelling
+from focus.data.documents import split_like
+from focus.data.sentence import Marks, Sentence
+from focus.data.spans import moved_marks
+from focus.text.alignment import marked_runs, spelling
 from focus.text.tokens import is_punctuation
 
 _SHOWN = 5
@@ -22,7 +23,7 @@ def match_sentences(corpus: Corpus, others: Iterable[Sentence], what: str) -> di
     space and typography, so two files that both number their rows are not mistaken for one another.
     `what` names the second file in the warning that lists what did not match.
     """
-    by_id = {other.id: other for other in others}
+    by_id = {other.id: other for other in split_like(others, corpus)}
     twins: dict[tuple[str, str], list[Sentence]] = defaultdict(list)
     for other in by_id.values():
         twins[spelling(other.tokens), _question(other)].append(other)
@@ -110,11 +111,8 @@ def _question(sentence: Sentence) -> str:
 
 def _moved(source: Sentence, target: Sentence) -> Sentence:
     def move(marks: Marks) -> Marks:
-        if marks == NOT_ANSWERED:
-            return marks
-        if isinstance(marks, TypedMarks):
-            return marks.moved(source.tokens, target.tokens)
-        return move_marks(marks, source.tokens, target.tokens) or NOT_ANSWERED
+        moved: Marks = moved_marks(marks, source.tokens, target.tokens)
+        return moved
 
     return replace(
         source,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from focus._util.errors import InputError, counted, quoted
-from focus.text.alignment import marked_runs, move_extents
+from focus.text.alignment import marked_runs, move_extents, move_marks
 
 # The label of marks that have none.
 FOCUS = "Focus"
@@ -68,6 +68,15 @@ def spans_of(marks: Sequence[int] | str) -> Sequence[Span]:
     if isinstance(marks, TypedMarks):
         return marks.spans
     return () if isinstance(marks, str) else [Span(*run, FOCUS) for run in marked_runs(marks)]
+
+
+def moved_marks(marks: Any, source: Sequence[str], target: Sequence[str]) -> Any:
+    """Any marks on the tokens `source` as marks on `target`, which spells the same text."""
+    if isinstance(marks, str) or source == target:
+        return marks
+    if isinstance(marks, TypedMarks):
+        return marks.moved(source, target)
+    return move_marks(marks, source, target)
 
 
 def _checked(span: Any, size: int) -> Span:

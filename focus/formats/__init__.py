@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from focus._util.errors import InputError
+from focus._util.errors import InputError, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,26 +19,45 @@ if TYPE_CHECKING:
 
 
 def read(
-    path: "str | os.PathLike[str] | pd.DataFrame",
+    path: "str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | pd.DataFrame",
     *,
     language: str | None = None,
     format: str | None = None,
     labels: str | Sequence[str] = (),
     columns: Mapping[str, str | Sequence[str]] | None = None,
+    merge_labels: bool = False,
+    merge_repeats: bool = False,
+    drop_unmarked: bool = False,
+    split: bool = False,
 ) -> "Corpus":
     """Read sentences with their marks.
 
     Args:
-        path: A file or folder in any supported format, or a DataFrame with a sheet's columns.
+        path: A file in any supported format, or a DataFrame with a sheet's columns. A list of
+            files, a folder or a zip archive is read as one collection.
         language: A code such as "de", for input that names no language. It picks the tokenizer.
         format: The format's name, such as "conll". By default it is recognised from the content.
-        labels: The label or labels that mean focus, or "all". Needed if the input has several.
+        labels: The label or labels to keep, or "all". By default all are kept, unless another
+            tool's file has the label Focus, which is then read alone.
         columns: The column or field for each role whose name is unusual, as in `{"text": "Satz"}`.
+        merge_labels: Whether to keep only marked against unmarked, and not the spans' labels.
+        merge_repeats: Whether sentences with the same question and text are one sentence.
+        drop_unmarked: Whether a brat, WebAnno or doccano document without any span is no vote.
+        split: Whether to split each text into sentences. One above 10,000 tokens always is.
     """
     from focus.formats.options import ReadOptions
     from focus.formats.reading import read_corpus
 
-    options = ReadOptions(language=language, format=format, labels=labels, columns=columns or {})
+    options = ReadOptions(
+        language=language,
+        format=format,
+        labels=labels,
+        columns=columns or {},
+        merge_labels=merge_labels,
+        merge_repeats=merge_repeats,
+        drop_unmarked=drop_unmarked,
+        split=split,
+    )
     return read_corpus(_input(path), options)
 
 
@@ -94,7 +113,7 @@ def write(
         write_content(as_corpus(data, "corpus"), path, format)  # type: ignore[arg-type]
 
 
-def _input(path: object) -> "Path | pd.DataFrame":
+def _input(path: object) -> "Path | list[Path] | pd.DataFrame":
     if isinstance(path, str | os.PathLike):
         return Path(path)
     # Whoever has a DataFrame has imported pandas.
@@ -103,4 +122,9 @@ def _input(path: object) -> "Path | pd.DataFrame":
 
         if isinstance(path, pd.DataFrame):
             return path
-    raise InputError(f"path must be a file, a folder or a DataFrame, not {type(path).__name__}")
+    paths = list(path) if isinstance(path, Iterable) else []
+    if paths and all(isinstance(item, str | os.PathLike) for item in paths):
+        return list(map(Path, paths))
+    raise InputError(
+        f"path must be a file, a folder, a list of them or a DataFrame, not {quoted(path)}"
+    )

@@ -1,21 +1,30 @@
 """One cell's marks: the text with brackets, highlighted strings, spans, or a list of 0 and 1."""
 
 import re
+from ast import literal_eval
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from warnings import catch_warnings
+
+import msgspec
 
 from focus._util.errors import InputError, counted, quoted
+from focus._util.limits import MAX_SENTENCE_CHARACTERS
 from focus.data.sentence import NOT_ANSWERED, Marks
-from focus.formats.collector import Account
+from focus.formats.brackets import parse_marked
+from focus.formats.collector import Collector
 from focus.formats.labels import means_not_answered
-from focus.formats.passages import Passage, check_span, moved, spelling
+from focus.formats.options import column_option
+from focus.formats.passages import Passage, Spans, moved, spelling
 from focus.formats.records.json_lines import decode
-from focus.formats.spans import Value, located_span
+from focus.formats.roles import first_named
+from focus.formats.spans import Value, as_span, is_span_list, placed_spans
 from focus.formats.values import as_flag
 from focus.text.brackets import parse_brackets
 
 _NOTHING = {"[none]", "none", "[]", "{}", "-", "–", "keine"}
+_PYTHON_VALUE = re.compile(r"""\s*[\[{]\s*['"{(\[]""")
 _MARK_LIST = re.compile(r"\[(?:(?:[01](?:\.0)?|true|false)(?:[, ]+|(?=\])))++\]", re.IGNORECASE)
 _BETWEEN_HIGHLIGHTS = re.compile(r"[\r\n|;…]|\.\.\.")
 
@@ -28,7 +37,9 @@ class Pointed:
     spans: tuple[Value, ...] = ()
 
 
-def cell_marks(cell: str, passage: Passage, account: Account, *, bracketed: bool) -> Marks:
+def cell_marks(
+    cell: str, passage: Passage, collector: Collector, *, bracketed: bool
+) -> Marks | Spans:
     """A sheet's cell. `bracketed` says that its column repeats the text, with brackets."""
     if (marks := mark_list(cell)) and not has_brackets_around(cell, passage.text):
         if len(marks) != len(passage.tokens):
@@ -36,10 +47,14 @@ def cell_marks(cell: str, passage: Passage, account: Account, *, bracketed: bool
                 f"there are {counted(len(marks), 'mark')} for the tokens {quoted(passage.tokens)}"
             )
         return marks
-    if bracketed or means_not_answered(cell):
+    if (bracketed and not holds_span_list(cell)) or means_not_answered(cell):
         return bracket_marks(cell, passage)
     pointed = pointed_at(structured(cell), passage.text)
-    return pointed_marks(pointed, passage, passage.text, account)
+    return pointed_marks(pointed, passage, passage.text, collector)
+
+
+def holds_span_list(cell: str) -> bool:
+    return cell.startswith(("[{", "[[")) and is_span_list(structured(cell))
 
 
 def mark_list(cell: str) -> list[int] | None:
@@ -49,29 +64,37 @@ def mark_list(cell: str) -> list[int] | None:
     return [int(as_flag(mark, "a mark")) for mark in cell[1:-1].replace(",", " ").split()]
 
 
-def bracket_marks(cell: str, passage: Passage) -> Marks:
+def bracket_marks(cell: str, passage: Passage) -> Marks | Spans:
     if cell == passage.text and "[" not in cell:
-        return [0] * len(passage.tokens)
+        return Spans()
     if means_not_answered(cell) and not passage.spells(parse_brackets(cell)[0]):
         return NOT_ANSWERED
-    text, spans = parse_brackets(cell)
-    return passage.marks(spans, text)
+    text, spans = parse_marked(cell, passage.text)
+    return passage.placed(spans, text)
 
 
 def has_brackets_around(cell: str, text: str | None) -> bool:
     """Whether the cell is this text, or any if there is none, with focus in brackets."""
     if "[" in cell:
         with suppress(InputError):
-            plain, spans = parse_brackets(cell)
+            plain, spans = parse_marked(cell, text)
             return bool(spans) and (text is None or spelling(plain) == spelling(text))
     return False
 
 
 def structured(cell: str) -> Any:
-    """The JSON list or object in a cell, or else its text."""
+    """The list or object in a cell, as JSON or as pandas saves it, or else the cell's text."""
     if cell.lstrip().startswith(("[", "{")):
         with suppress(InputError):
             return decode(cell)
+        if _PYTHON_VALUE.match(cell) and len(cell) < MAX_SENTENCE_CHARACTERS:
+            with (
+                suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError),
+                catch_warnings(action="ignore"),
+            ):
+                return decode(msgspec.json.encode(literal_eval(cell.strip())))
+        if quoted_word := re.fullmatch(r"\[[“„]([^“”]*)[”“]\]", cell.strip()):
+            return [quoted_word[1]]
     return cell
 
 
@@ -84,8 +107,8 @@ def pointed_at(value: Any, text: str) -> Pointed:
     if isinstance(value, list):
         if all(isinstance(part, str) for part in value):
             return Pointed(strings=tuple(s for s in value if s.strip().lower() != "[none]"))
-        if all(isinstance(part, dict) for part in value):
-            return Pointed(spans=tuple(map(_span, value)))
+        if all(isinstance(part, dict | list) for part in value):
+            return Pointed(spans=tuple(map(as_span, value)))
     if value is None or value == {}:
         return Pointed()
     raise InputError(f"{quoted(value)} is neither highlighted words nor spans")
@@ -93,8 +116,11 @@ def pointed_at(value: Any, text: str) -> Pointed:
 
 def _pointed_by_text(cell: str, text: str) -> Pointed:
     if has_brackets_around(cell, text):
-        plain, spans = parse_brackets(cell)
-        return Pointed(spans=tuple(Value(*moved(span, plain, text)) for span in spans))
+        plain, spans = parse_marked(cell, text)
+        values = (
+            Value(*moved((a, b), plain, text), labels=(label or "",)) for a, b, label in spans
+        )
+        return Pointed(spans=tuple(values))
     if cell and spelling(cell) in spelling(text):
         return Pointed(strings=(cell,))
     if cell.lower() in _NOTHING:
@@ -102,24 +128,16 @@ def _pointed_by_text(cell: str, text: str) -> Pointed:
     return Pointed(strings=tuple(filter(str.strip, _BETWEEN_HIGHLIGHTS.split(cell))))
 
 
-def _span(part: dict[str, Any]) -> Value:
-    start, end = part.get("startOffset", part.get("start")), part.get("endOffset", part.get("end"))
-    if not (isinstance(start, int) and isinstance(end, int)):
-        raise InputError(f"{quoted(part)} has no start and end")
-    labels = part.get("labels", part.get("label")) or []
-    names = labels if isinstance(labels, list) else [labels]
-    return Value(start, end, part.get("text"), tuple(map(str, names)))
-
-
-def pointed_marks(pointed: Pointed, passage: Passage, text: str, account: Account) -> list[int]:
-    if pointed.strings:
-        marks, ambiguous = passage.find(pointed.strings)
-        account.remark("highlight", "fitting several places took the first unused one", ambiguous)
-        return marks
-    spans = []
-    for value in pointed.spans:
-        span, remark = located_span(value, text)
-        if remark:
-            account.remark("span", remark)
-        spans.append(check_span(span, text))
-    return passage.marks(spans, text)
+def pointed_marks(pointed: Pointed, passage: Passage, text: str, collector: Collector) -> Spans:
+    if not pointed.strings:
+        return placed_spans(pointed.spans, text, passage, collector)
+    if first_named(collector.options.given("unmarked"), pointed.strings):
+        return Spans()
+    if len(pointed.strings) == 1 and spelling(said := pointed.strings[0]) not in spelling(text):
+        raise InputError(
+            f"the highlight {quoted(said)} is not in the text; if it is the word for no marks, "
+            f"add {column_option('unmarked', said[:60])}"
+        )
+    spans, ambiguous = passage.find(pointed.strings)
+    collector.remark("highlight", "fitting several places took the first unused one", ambiguous)
+    return spans

@@ -1,4 +1,4 @@
-"""Which of a file's labels means focus, and the other labels of the paper's scheme."""
+"""Which of a file's labels are read, and the other labels of the paper's scheme."""
 
 from collections.abc import Iterable
 
@@ -35,8 +35,16 @@ def as_question_form(label: str) -> str | None:
     return None if column_key(label) in _ANY_WH else _FORMS.get(column_key(label), label)
 
 
+def chosen_labels(found: set[str], options: ReadOptions, *, are_ours: bool) -> set[str]:
+    """Those that the user named. Otherwise Focus alone in another tool's file, or else all."""
+    named = named_labels(found, options)
+    if named is not None:
+        return named
+    return found if are_ours else set(filter(means_focus, found)) or found
+
+
 def focus_labels(found: Iterable[str], options: ReadOptions) -> set[str]:
-    """The labels that the user named, or else the file's only one."""
+    """For where just one label can be used: those that the user named, or else the only one."""
     labels = set(found)
     named = named_labels(labels, options)
     if named is None and len(labels) > 1:

@@ -1,6 +1,7 @@
 """A sentence's rows of marks under flat names, for formats with a column or a folder for each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from focus.data.sentence import Marks, Sentence
 from focus.formats.roles import is_usual
@@ -51,6 +52,16 @@ def layers_of(sentence: Sentence) -> dict[str, Marks]:
         **{EXPERT + name: marks for name, marks in sentence.experts.items()},
         **{VOTE + name: marks for name, marks in sentence.marks.items()},
     }
+
+
+def layer_fields(layers: Mapping[str, Marks]) -> dict[str, Any]:
+    """The inverse of `layers_of`, as arguments of `Sentence`. The consensus is not among them."""
+
+    def by_name(prefix: str) -> dict[str, Marks]:
+        return {k.removeprefix(prefix): v for k, v in layers.items() if k.startswith(prefix)}
+
+    single = {layer: layers.get(layer) for layer in (GOLD, ADJUDICATED)}
+    return {"marks": by_name(VOTE), "experts": by_name(EXPERT), **single}
 
 
 def in_order(layers: Iterable[str]) -> list[str]:

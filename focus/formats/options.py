@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from shlex import quote
 from typing import Any
 
 import msgspec
@@ -13,8 +14,10 @@ from focus.formats.roles import ROLES, first_named, usual_keys
 from focus.formats.sheets.tables import Table
 from focus.text.pipelines import language_code
 
+_SWITCHES = ("merge_labels", "merge_repeats", "drop_unmarked", "split")
 _TYPES: dict[str, tuple[Any, str]] = {
     "language": (str | None, 'a code such as "de"'),
+    **dict.fromkeys(_SWITCHES, (bool, "True or False")),
     "labels": (list[str], "a label or a list of labels"),
     "columns": (dict[str, str | list[str]], 'a mapping such as {"text": "Satz"}'),
 }
@@ -26,6 +29,10 @@ class ReadOptions:
     format: str | None = None
     labels: Sequence[str] = ()
     columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    merge_labels: bool = False
+    merge_repeats: bool = False
+    drop_unmarked: bool = False
+    split: bool = False
     # A second file shares the options of the main input, so it need not have what they name.
     second_file: bool = False
     # Whether input that could be sentences or learners' answers is read as answers.
@@ -90,7 +97,8 @@ class ReadOptions:
 def column_option(role: str, name: str | None = None) -> str:
     """How the reader of a message names the column for a role: in Python, or in a command."""
     value = f'"{name}"' if name else "NAME"
-    return option(f'columns={{"{role}": {value}}}', f"--column {role}={name or 'NAME'}")
+    typed = quote(name) if name and not name.isalnum() else name or "NAME"
+    return option(f'columns={{"{role}": {value}}}', f"--column {role}={typed}")
 
 
 def label_option(name: str | None = None) -> str:

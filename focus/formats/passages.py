@@ -1,18 +1,30 @@
 """A text with its tokens, and the several ways in which files point into it."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from focus._util.errors import InputError, counted, quoted
-from focus._util.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
-from focus.text.alignment import letters, marks_to_spans, spans_to_marks
+from focus._util.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_CHARACTERS, MAX_TOKENS
+from focus.data.spans import spans_of
+from focus.text.alignment import letters
 from focus.text.tokens import Extent, composed, locate_tokens, token_spans
 
 # How many units of a file's offsets one character takes up.
 Unit = Callable[[str], int]
+# A start and an end in characters, and a label if the format has any.
+LabelledSpan = tuple[int, int, str | None]
+# As much as the tokenizer takes at once, ending between words where it can.
+_PIECE = re.compile(rf".{{1,{MAX_SENTENCE_CHARACTERS}}}(?:(?<=[\s。])|\Z)|.+", re.DOTALL)
+
+
+class Spans(list[LabelledSpan]):
+    """One person's spans in a passage's text, before `marking` turns them into marks."""
+
+    __slots__ = ()
 
 
 def utf16_units(character: str) -> int:
@@ -73,48 +85,65 @@ def check_span(span: Extent, text: str) -> Extent:
     return span
 
 
+def text_tokens(text: str, language: str | None) -> list[Extent]:
+    """The tokens of a sentence or of a whole document."""
+    if len(text) <= MAX_SENTENCE_CHARACTERS:
+        return token_spans(text, language)
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"the text has {len(text):,} characters; the limit is {MAX_DOCUMENT_CHARACTERS:,}"
+        )
+    return [
+        (piece.start() + start, piece.start() + end)
+        for piece in _PIECE.finditer(text)
+        for start, end in token_spans(piece[0], language)
+    ]
+
+
 class Passage:
-    """One sentence's text and tokens.
+    """The text and the tokens of a sentence or a document.
 
     `source` is the text as a file has it: the same letters, perhaps spaced or composed otherwise.
     """
 
-    __slots__ = ("offsets", "text", "tokens")
+    __slots__ = ("is_tokenized_here", "offsets", "text", "tokens")
 
     def __init__(self, text: str | None, tokens: Sequence[str] | None, language: str | None):
         text = composed(text or "")
+        self.is_tokenized_here = not tokens
         if tokens:
             self.tokens = [composed(token) for token in tokens]
-        else:
-            self.text, self.offsets = text, token_spans(text, language)
-            self.tokens = [text[start:end] for start, end in self.offsets]
-        if len(self.tokens) > MAX_TOKENS:
-            raise InputError(
-                f"the sentence has {len(self.tokens):,} tokens; the limit is {MAX_TOKENS:,}"
-            )
-        if tokens:
             self.text, self.offsets = locate_tokens(self.tokens, text)
+        else:
+            self.text, self.offsets = text, text_tokens(text, language)
+            self.tokens = [text[start:end] for start, end in self.offsets]
 
     def spells(self, source: str) -> bool:
         return source == self.text or spelling(source) == spelling(self.text)
 
-    def marks(self, spans: Iterable[Extent], source: str) -> list[int]:
-        """The marks for spans of `source`."""
-        if source != self.text:
-            self._check(source)
-            spans = (moved(span, source, self.text) for span in spans)
-        return spans_to_marks(set(spans), self.offsets)
+    def placed(self, spans: Iterable[LabelledSpan], source: str) -> Spans:
+        """Spans of `source` as spans of this passage's text."""
+        if source == self.text:
+            return Spans(spans)
+        self._check(source)
+        return Spans(
+            (*moved((start, end), source, self.text), label) for start, end, label in spans
+        )
 
-    def spans(self, marks: Sequence[int], source: str) -> list[Extent]:
+    def over_tokens(self, runs: Iterable[LabelledSpan]) -> Spans:
+        """Spans that are counted in tokens as spans of the text."""
+        return Spans((self.offsets[a][0], self.offsets[b - 1][1], label) for a, b, label in runs)
+
+    def spans(self, marks: Sequence[int], source: str) -> list[LabelledSpan]:
         """The spans of `source` for these marks."""
-        spans = marks_to_spans(marks, self.offsets)
+        spans = self.over_tokens(spans_of(marks))
         if source == self.text:
             return spans
         self._check(source)
-        return [moved(span, self.text, source) for span in spans]
+        return [(*moved((start, end), self.text, source), label) for start, end, label in spans]
 
-    def find(self, highlights: Iterable[str]) -> tuple[list[int], int]:
-        """The marks for strings without offsets, and how many of the strings fit several places.
+    def find(self, highlights: Iterable[str]) -> tuple[Spans, int]:
+        """The spans for strings without offsets, and how many of the strings fit several places.
 
         Each takes the first match that no other has used. Whole words go before parts of words.
         """
@@ -137,10 +166,25 @@ class Passage:
             spans.append((start, end))
             if len(spans) > MAX_TOKENS:
                 raise InputError(f"more highlights than the limit of {MAX_TOKENS:,}")
-        return spans_to_marks(spans, list(pairwise(edges))), ambiguous
+
+        def in_text(position: int, index: int) -> int:
+            start, end = self.offsets[index]
+            return end if position == edges[index + 1] else start + position - edges[index]
+
+        # Tools return a highlight word by word, so those that touch are one span.
+        joined: list[Extent] = []
+        for start, end in sorted(spans):
+            if joined and start <= joined[-1][1]:
+                start, end = joined[-1][0], max(end, joined.pop()[1])
+            joined.append((start, end))
+        found = Spans(
+            (in_text(a, bisect_right(edges, a) - 1), in_text(b, bisect_left(edges, b) - 1), None)
+            for a, b in joined
+        )
+        return found, ambiguous
 
     def _check(self, source: str) -> None:
-        if len(source) > 3 * MAX_SENTENCE_CHARACTERS or not self.spells(source):
+        if len(source) > 3 * MAX_DOCUMENT_CHARACTERS or not self.spells(source):
             raise InputError(f"the text {quoted(source)} is not the sentence {quoted(self.text)}")
 
 

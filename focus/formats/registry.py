@@ -149,6 +149,13 @@ def _google_forms() -> Handlers:
     return Handlers(quizzes.read_google_forms, quizzes.is_google_forms)
 
 
+@_format("spans", "span records", Container.JSON, *_TABLES)
+def _spans() -> Handlers:
+    from focus.formats.records import span_records
+
+    return Handlers(span_records.read_span_file, span_records.is_span_file)
+
+
 @_format("answers", "a spreadsheet", Container.JSON, *_TABLES, writes=())
 def _answers() -> Handlers:
     from focus.formats import answers
@@ -160,7 +167,7 @@ def _answers() -> Handlers:
 def _marks() -> Handlers:
     from focus.formats.records import marks_file
 
-    return Handlers(marks_file.read_marks, None, marks_file.write_marks)
+    return Handlers(marks_file.read_marks, marks_file.is_marks_file, marks_file.write_marks)
 
 
 @_format("sentences", "a sheet with one row per sentence", *_TABLES, writes=TABLE_EXTENSIONS)
@@ -176,7 +183,7 @@ def _tokens() -> Handlers:
     from focus.formats.sheets import layouts, token_sheet
 
     write, keys = token_sheet.write_token_sheet, token_sheet.KEYS
-    return Handlers(token_sheet.read_token_sheet, layouts.has_token_rows, write, keys)
+    return Handlers(layouts.read_token_rows, layouts.has_token_rows, write, keys)
 
 
 @_format("crowd-kit", "a votes table", writes=TABLE_EXTENSIONS)

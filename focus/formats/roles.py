@@ -43,17 +43,25 @@ _NAMES = {
     "not_answered": "not_answered nicht_beantwortet question_not_answered question_ignored",
     "time": "updated_at submitted_at timestamp submitted time zeitstempel zeit date datum",
 }
-ROLES = tuple(_NAMES)
+# Roles of a single layout. Their names do not show that a row is a header.
+_RARE_NAMES = {
+    "position": "position token_id token_no token_nr token_index wort_nr index word_id word_no "
+    "word_nr word_index word_number word_position",
+    "start": "start start_offset begin start_char char_start span_start offset_start anfang",
+    "end": "end end_offset stop end_char char_end span_end offset_end ende",
+    "unmarked": "",
+}
+ROLES = (*_NAMES, *_RARE_NAMES)
 
 
 @cache
 def usual_keys(role: str) -> tuple[str, ...]:
-    return tuple(map(column_key, _NAMES[role].split()))
+    return tuple(map(column_key, (_NAMES | _RARE_NAMES)[role].split()))
 
 
 @cache
 def _every_key() -> frozenset[str]:
-    return frozenset(key for role in ROLES for key in usual_keys(role))
+    return frozenset(key for role in _NAMES for key in usual_keys(role))
 
 
 def is_usual(key: str) -> bool:

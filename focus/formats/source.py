@@ -4,14 +4,16 @@ import codecs
 import io
 import re
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from focus._util.errors import InputError, located
 from focus._util.files import bounded_lines, extension, reading_text
+from focus.formats.collection.archives import Unpacker
+from focus.formats.foreign import foreign_kind
 from focus.formats.options import ReadOptions
 from focus.formats.records.json_documents import json_records, with_line_numbers
 from focus.formats.records.json_lines import decode_object, numbered_lines
@@ -22,7 +24,8 @@ from focus.formats.sheets import tables
 if TYPE_CHECKING:
     import pandas as pd
 
-_JSON_DOCUMENT = re.compile(rb'\[\s*[{\]]|\{\s*(\n|"(tasks|total\w*)")')
+FRAME_NAME = Path("the DataFrame")
+_JSON_DOCUMENT = re.compile(rb'\[\s*([{\]]|\[\s*")|\{\s*(\n|"(tasks|total\w*|classes)")')
 _XML = re.compile(rb"<(\?xml|!DOCTYPE|!--|question|CAMCorpus)")
 # Besides the roles' usual names, these show that a row is a header.
 _HEADER_KEYS = {"unitid", "hitid", "annotationid", "task", "gold", "cost"}
@@ -34,11 +37,14 @@ class Source(ExitStack):
     The content is read as a stream, so a reader goes through only one of the views, once.
     """
 
-    def __init__(self, data: "Path | pd.DataFrame", options: ReadOptions) -> None:
+    def __init__(
+        self, data: "Path | pd.DataFrame", options: ReadOptions, name: Path, unpacker: Unpacker
+    ) -> None:
         super().__init__()
-        self.options = options
+        # Messages use `name`, since `path` may lead into an unpacked archive.
+        self.options, self.name, self.unpacker = options, name, unpacker
         self._frame = None if isinstance(data, Path) else data
-        self.path = data if isinstance(data, Path) else Path("the DataFrame")
+        self.path = data if isinstance(data, Path) else name
         self.suffix = extension(self.path)
         given = {
             tables.column_key(name) for role in options.columns for name in options.given(role)
@@ -48,21 +54,23 @@ class Source(ExitStack):
     @cached_property
     def container(self) -> Container:
         if self._frame is not None:
-            self.enter_context(located(self.path))
+            self.enter_context(located(self.name))
             return Container.SHEET
         # A brat document is two files, which are read like a folder.
         is_brat = self.suffix in (".ann", ".txt") and self.path.with_suffix(".ann").exists()
         if is_brat or self.path.is_dir():
-            self.enter_context(located(self.path))
+            self.enter_context(located(self.name))
             return Container.FOLDER
-        if self.suffix == ".zip":
-            raise InputError(f"{self.path}: unpack this archive, and give its folder")
         if self.suffix in tables.SPREADSHEETS:
-            self.table = self.enter_context(tables.finding_table(self.path, self.header_score))
+            self.table = self.enter_context(
+                tables.finding_table(self.path, self.header_score, self.name)
+            )
             return Container.SHEET
         start = self._start
         if self.suffix == ".spacy":
             return Container.BINARY
+        if not self.options.format and (kind := foreign_kind(start)):
+            raise InputError(kind)
         if self.suffix == ".xml" or _XML.match(start):
             return Container.XML
         is_json = self.suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'\{\s*"', start)
@@ -70,7 +78,7 @@ class Source(ExitStack):
 
     @cached_property
     def _stream(self) -> TextIO:
-        return self.enter_context(reading_text(self.path))
+        return self.enter_context(reading_text(self.path, shown=self.name))
 
     @property
     def buffer(self) -> io.BufferedReader:
@@ -101,25 +109,33 @@ class Source(ExitStack):
         return b""
 
     @cached_property
-    def _records(self) -> tuple[tuple[int, str], Iterator[tuple[int, str]]]:
+    def _records(self) -> tuple[list[tuple[int, str]], Iterator[tuple[int, str]]]:
+        """Those that were looked at, and the rest."""
         if self.document:
             records = with_line_numbers(json_records(self.document), self.document)
         else:
             records = numbered_lines(self._stream)
-        first = next(records, None)
-        if first is None:
+        if not (first := list(islice(records, 5))):
             raise InputError("the file is empty")
         return first, records
 
     @cached_property
     def first_record(self) -> dict[str, Any]:
-        number, text = self._records[0]
-        with located(f"line {number}"):
-            return decode_object(text)
+        """The first record that is a readable object. Empty if none of the first few is."""
+        for _, text in self._records[0][:5]:
+            with suppress(InputError):
+                return decode_object(text)
+        return {}
+
+    def all_records(self) -> list[tuple[int, str]]:
+        """For a decision that needs the whole file. `records` still gives them all."""
+        seen, rest = self._records
+        seen += rest
+        return seen
 
     def records(self) -> Iterator[tuple[int, str]]:
         """Each JSON record as text, with the number of its line."""
-        return chain(self._records[:1], self._records[1])
+        return chain(*self._records)
 
     @cached_property
     def table(self) -> tables.Table:

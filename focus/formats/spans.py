@@ -1,14 +1,37 @@
-"""A labelled span as Label Studio and the crowd platforms store it."""
+"""A labelled span as annotation tools and crowd platforms store it."""
 
+import re
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
-from focus._util.errors import InputError
-from focus.formats.passages import composed_units, holds, in_code_points, utf16_units
-from focus.text.tokens import Extent
+from focus._util.errors import InputError, quoted
+from focus.formats.account import Account
+from focus.formats.passages import (
+    LabelledSpan,
+    Passage,
+    Spans,
+    check_span,
+    composed_units,
+    holds,
+    in_code_points,
+    utf16_units,
+)
+from focus.text.tokens import Extent, composed
 
-UNFIT = "read by offsets that do not fit the stored text"
+MOVED = "moved from its offsets to where its stored text stands"
+# How far from its offsets a span's stored text is looked for, and how far if it is there twice.
+_FAR, _NEAR = 1000, 20
+_EDGES = (
+    ("start", "end"),
+    ("startOffset", "endOffset"),
+    ("start_offset", "end_offset"),
+    ("begin", "end"),
+    ("start_char", "end_char"),
+)
+_LABEL_KEYS = ("labels", "label", "tag", "type", "entity", "entity_type")
 
 
 class Value(msgspec.Struct, gc=False):
@@ -17,24 +40,89 @@ class Value(msgspec.Struct, gc=False):
     end: int | float | str | None = None
     text: Any = None
     labels: tuple[str, ...] = ()
-    choices: tuple[str | int, ...] = ()
+    # A nested choice is the list of the steps to it, as a label of a taxonomy is.
+    choices: tuple[str | int | tuple[str, ...], ...] = ()
+    taxonomy: tuple[tuple[str, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.taxonomy and self.start is not None:
+            self.labels += tuple(steps[-1] for steps in self.taxonomy if steps)
+
+
+def is_span_list(value: object) -> bool:
+    """Whether this is a list that starts with `[start, end, label]` or a span as an object."""
+    match value:
+        case [[int(), int()] | [int(), int(), str() | int(), *_], *_]:
+            return True
+        case [dict(first), *_]:
+            return any(type(first.get(a)) is type(first.get(b)) is int for a, b in _EDGES)
+    return False
+
+
+def as_span(part: object) -> Value:
+    """A span in any of the shapes that tools give it."""
+    match part:
+        case [start, end, *rest]:
+            text, labels = None, rest[:1]
+        case dict():
+            start, end = next(
+                ((part[a], part.get(b)) for a, b in _EDGES if a in part), (None, None)
+            )
+            label: object = next(
+                (part[key] for key in _LABEL_KEYS if part.get(key) not in (None, "")), []
+            )
+            text, labels = part.get("text"), label if isinstance(label, list) else [label]
+        case _:
+            start = end = None
+    if not (type(start) is type(end) is int):
+        raise InputError(f"{quoted(part)} has no whole numbers as its start and end")
+    return Value(start, end, text, tuple(str(label) for label in labels if label is not None))
+
+
+def placed_spans(values: Iterable[Value], text: str, passage: Passage, account: Account) -> Spans:
+    """Spans with offsets into `text`, which is the passage as the file has it."""
+    spans: list[LabelledSpan] = []
+    for value in values:
+        (start, end), remark = located_span(value, text)
+        if remark:
+            account.remark("span", remark)
+        spans += [(start, end, tidy_label(label)) for label in value.labels or ("",)]
+    return passage.placed(spans, text)
+
+
+def tidy_label(label: str) -> str | None:
+    return sys.intern(composed(" ".join(label.split()))) or None
 
 
 def located_span(value: Value, text: str) -> tuple[Extent, str | None]:
-    """The span in code points, and a remark if its stored text shows that it was not."""
+    """The span in code points, and a remark if its stored text shows that its offsets are not."""
     if not (isinstance(value.start, int) and isinstance(value.end, int)):
         raise InputError("only spans on plain Text are read, not on HyperText or Paragraphs")
     span = value.start, value.end
     stored = value.text
-    if not isinstance(stored, str) or holds(text, span, stored):
-        return span, None
+    if not isinstance(stored, str) or not stored.strip():
+        return check_span(span, text), None
     # Label Studio stores a line break as the two characters \n.
-    stored = stored.replace("\\n", " ").replace("\\r", " ")
-    if holds(text, span, stored):
+    if holds(text, span, stored) or holds(text, span, stored := re.sub(r"\\[nr]", " ", stored)):
         return span, None
     for unit, name in ((utf16_units, "UTF-16"), (composed_units, "composed")):
         moved = in_code_points(span, text, unit)
         if moved and holds(text, moved, stored):
             return moved, f"read with {name} offsets, which alone fit the stored text"
     # Across a CRLF the stored text is known to be wrong, and the offsets right.
-    return span, None if "\r\n" in text else UNFIT
+    if "\r\n" in text and 0 <= span[0] <= span[1] <= len(text):
+        return span, None
+    return nearby_span(span, stored, text), MOVED
+
+
+def nearby_span(span: Extent, stored: str, text: str) -> Extent:
+    """Where the stored text stands, for a span whose offsets do not hold it."""
+    start, stored = min(max(span[0], 0), len(text)), stored.strip()
+    base = max(0, start - _FAR)
+    window = text[base : start + _FAR + len(stored)]
+    found = [base + match.start() for match in re.finditer(re.escape(stored), window)]
+    nearest = min(found, key=lambda at: abs(at - start), default=None)
+    if nearest is None or not stored or (len(found) > 1 and abs(nearest - start) > _NEAR):
+        there = quoted(text[slice(*check_span(span, text))])
+        raise InputError(f"the span says {quoted(stored)}, but at its offsets the text has {there}")
+    return nearest, nearest + len(stored)

@@ -10,6 +10,7 @@ import typer
 from focus._util.errors import InputError, counted, located
 from focus.cli import console
 from focus.cli.flags import options
+from focus.cli.flags.reading import column_names
 from focus.consensus.choices import Method
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".csv.gz", ".tsv.gz")
@@ -35,6 +36,10 @@ def aggregate(
     gold: Annotated[
         Path | None, typer.Option(help="A table with task and label, to score the result.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME", help="The column for task, worker or label. Repeat it."),
+    ] = None,
     method: Annotated[ClassMethod, typer.Option(help="How votes become labels.")] = ClassMethod.WBM,
     max_iter: Annotated[int, typer.Option(min=1, help="The most iterations of a model.")] = 500,
     seed: options.Seed = 0,
@@ -52,10 +57,11 @@ def aggregate(
 
     if not out.name.lower().endswith(_TABLES):
         raise InputError(f"{out}: labels are written as a table; use .csv, .tsv or .xlsx")
-    frame = read_votes(votes)
-    feature_rows = read_features(features, frame) if features else None
+    columns = column_names(column)
+    frame = read_votes(votes, columns)
+    feature_rows = read_features(features, frame, columns) if features else None
     known_labels, gold_labels = (
-        read_labels(path, frame) if path else None for path in (known, gold)
+        read_labels(path, frame, columns) if path else None for path in (known, gold)
     )
     with located(votes):
         result = aggregation.aggregate(

@@ -12,12 +12,12 @@ from focus.cli.flags import options
 from focus.cli.flags.consensus import ConsensusFlags
 from focus.cli.flags.gold import GoldFlags
 from focus.cli.flags.groups import with_flag_groups
-from focus.cli.flags.reading import Reading
+from focus.cli.flags.reading import MarksFiles, Reading
 
 
 @with_flag_groups
 def consensus(
-    marks: options.MarksFile,
+    marks: MarksFiles,
     out: options.Out,
     gold_flags: GoldFlags,
     flags: ConsensusFlags,

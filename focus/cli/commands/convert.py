@@ -19,7 +19,11 @@ OutFormat = StrEnum("OutFormat", {name: name for name in WRITABLE})  # type: ign
 @with_flag_groups
 def convert(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="Marks or answers, in any supported format.")
+        list[Path],
+        typer.Argument(
+            metavar="IN...",
+            help="Marks or answers in any supported format: files, folders or zip archives.",
+        ),
     ],
     out: options.Out,
     reading: Reading,

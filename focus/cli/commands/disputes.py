@@ -14,12 +14,12 @@ from focus.cli.flags import options
 from focus.cli.flags.consensus import ConsensusFlags
 from focus.cli.flags.gold import GoldFlags
 from focus.cli.flags.groups import with_flag_groups
-from focus.cli.flags.reading import Reading
+from focus.cli.flags.reading import MarksFiles, Reading
 
 
 @with_flag_groups
 def disputes(
-    marks: options.MarksFile,
+    marks: MarksFiles,
     out: Annotated[Path, typer.Option(help="The table to write: .xlsx, .csv or .tsv.")],
     gold_flags: GoldFlags,
     flags: ConsensusFlags,

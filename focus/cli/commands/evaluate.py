@@ -13,7 +13,7 @@ from focus.cli.flags.consensus import ConsensusFlags
 from focus.cli.flags.gold import GoldFlags
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.publishing import Publishing
-from focus.cli.flags.reading import Reading
+from focus.cli.flags.reading import MarksFiles, Reading
 from focus.report.blocks import COEFFICIENT, SHARE, UNDEFINED, Table, shown, shown_interval
 from focus.report.score_names import headline_scores, interval_cautions
 from focus.report.typed import (
@@ -36,7 +36,7 @@ _MOST_LABELS = 8
 
 @with_flag_groups
 def evaluate(
-    marks: options.MarksFile,
+    marks: MarksFiles,
     publishing: Publishing,
     gold_flags: GoldFlags,
     flags: ConsensusFlags,
@@ -66,7 +66,8 @@ def evaluate(
     if publishing.is_wanted:
         from focus.report.evaluation import TITLE, evaluation_sections
 
-        subtitle = f"{marks.name} against {compare.name}" if compare else marks.name
+        names = ", ".join(path.name for path in marks)
+        subtitle = f"{names} against {compare.name}" if compare else names
         sections = evaluation_sections(result)
         publishing.write(TITLE, sections, subtitle=subtitle, signature=result.signature)
 

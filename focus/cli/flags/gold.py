@@ -31,11 +31,13 @@ class GoldFlags:
         ),
     ] = None
 
-    def read(self, marks: Path, reading: Reading) -> "Corpus":
+    def read(self, marks: Path | list[Path], reading: Reading) -> "Corpus":
+        from focus.formats.reading import input_name
+
         corpus = reading.corpus(marks)
         if not self.expert and not any(s.marks or s.experts or s.adjudicated for s in corpus):
             hint = "the crowd's marks come first, and gold goes after --gold"
-            raise InputError(f"{marks}: this holds no annotator's votes; {hint}")
+            raise InputError(f"{input_name(marks)}: this holds no annotator's votes; {hint}")
         if not self.gold and not self.expert:
             return corpus
         known = {name for sentence in corpus for name in (*sentence.marks, *sentence.experts)}

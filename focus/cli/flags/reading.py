@@ -4,7 +4,7 @@ import gc
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +17,30 @@ if TYPE_CHECKING:
 
 _PANEL = "Reading the input"
 Format = StrEnum("Format", {name: name for name in READABLE})  # type: ignore[misc]
+
+
+MarksFiles = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="MARKS...",
+        help="The crowd's marks in any supported format: files, folders or zip archives.",
+    ),
+]
+
+
+def _switch(flag: str, help: str) -> Any:
+    return typer.Option(flag, help=help, rich_help_panel=_PANEL)
+
+
+def column_names(pairs: list[str] | None) -> dict[str, list[str]]:
+    """The names that `--column` gives, by role."""
+    columns: dict[str, list[str]] = {}
+    for pair in pairs or ():
+        role, _, name = (part.strip() for part in pair.partition("="))
+        if not name:
+            raise InputError(f"--column takes ROLE=NAME, not {quoted(pair)}")
+        columns.setdefault(role.lower().replace("-", "_"), []).append(name)
+    return columns
 
 
 @dataclass(frozen=True)
@@ -39,7 +63,7 @@ class Reading:
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="The label that means focus, if there are several. Repeat it, or give 'all'.",
+            help="Keep only the spans with this label. Repeat it for several, or give 'all'.",
             rich_help_panel=_PANEL,
         ),
     ] = None
@@ -52,25 +76,36 @@ class Reading:
             rich_help_panel=_PANEL,
         ),
     ] = None
+    merge_labels: Annotated[
+        bool, _switch("--merge-labels", "Keep only marked against unmarked, and not the labels.")
+    ] = False
+    merge_repeats: Annotated[
+        bool, _switch("--merge-repeats", "Read repeats of a question and text as one sentence.")
+    ] = False
+    drop_unmarked: Annotated[
+        bool,
+        _switch("--drop-unmarked", "A brat, WebAnno or doccano document with no span is no vote."),
+    ] = False
+    split: Annotated[bool, _switch("--split", "Split each text into sentences.")] = False
 
     def options(self) -> "ReadOptions":
         from focus.formats.options import ReadOptions
 
-        columns: dict[str, list[str]] = {}
-        for pair in self.column or ():
-            role, _, name = (part.strip() for part in pair.partition("="))
-            if not name:
-                raise InputError(f"--column takes ROLE=NAME, as in text=Satz, not {quoted(pair)}")
-            role = role.lower().replace("-", "_")
-            columns.setdefault("text" if role == "answer" else role, []).append(name)
+        columns = column_names(self.column)
+        if "answer" in columns:
+            columns["text"] = columns.get("text", []) + columns.pop("answer")
         return ReadOptions(
             language=self.language,
             format=self.format and self.format.value,
             labels=self.label or (),
             columns=columns,
+            merge_labels=self.merge_labels,
+            merge_repeats=self.merge_repeats,
+            drop_unmarked=self.drop_unmarked,
+            split=self.split,
         )
 
-    def corpus(self, path: Path) -> "Corpus":
+    def corpus(self, path: Path | list[Path]) -> "Corpus":
         """The command's main input."""
         from focus.formats.reading import read_corpus
 

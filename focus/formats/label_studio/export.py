@@ -1,12 +1,14 @@
 """Label Studio's tasks with their annotations, from a span or a word-button project."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 
-from focus._util.errors import InputError, located, quoted
+from focus._util.errors import InputError, listed, quoted
+from focus._util.limits import MAX_TOKENS
 from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
@@ -14,15 +16,19 @@ from focus.formats.label_studio.project import Project, find_project, submission
 from focus.formats.label_studio.tasks import MODEL_PREFIX
 from focus.formats.label_studio.types import Annotation, Region, Task
 from focus.formats.label_studio.word_buttons import BETWEEN, RANGE, button_words, chosen_marks
-from focus.formats.labels import as_question_form, means_not_answered
+from focus.formats.labels import as_question_form, focus_labels, means_not_answered
 from focus.formats.layers import GOLD, VOTE
 from focus.formats.options import ReadOptions
-from focus.formats.passages import check_span
+from focus.formats.passages import Spans
 from focus.formats.roles import first_named, usual_keys
-from focus.formats.spans import located_span
+from focus.formats.spans import Value, placed_spans
 from focus.formats.values import as_id
 
 _OPINIONS = ("question_form", "answer_type")
+_ADDRESS = re.compile(r"(https?://|/)\S+")
+_STORED_FILE = re.compile(
+    r"(/data/|/tasks/|s3://|gs://|azure-blob://).+|(https?://|/)\S+\.txt(\?\S*)?"
+)
 
 
 def read_tasks(
@@ -39,9 +45,19 @@ def read_tasks(
         typed = msgspec.convert(list(tasks), list[Task], strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"these are not Label Studio tasks: {error}") from None
-    collector = Collector(options or ReadOptions(), title="Label Studio")
+    collector = Collector(
+        replace(options or ReadOptions(), merge_labels=True), title="Label Studio"
+    )
     ids = collect_tasks(typed, collector, names or {})
-    return collector.corpus(), ids
+    # The server's interface says where the marks are. Its labels are read as one.
+    collector.is_ours |= bool(collector.options.given("text"))
+    corpus = collector.corpus(focus_labels(collector.labels, collector.options))
+    if long := [sentence.id for sentence in corpus if len(sentence.tokens) > MAX_TOKENS]:
+        raise InputError(
+            f"{listed(long)}: more than the limit of {MAX_TOKENS:,} tokens in a task; "
+            "export the project, and read the file"
+        )
+    return corpus, ids
 
 
 def collect_tasks(
@@ -50,22 +66,24 @@ def collect_tasks(
     if not tasks:
         raise InputError("there are no tasks")
     _clear_default_stars(tasks, collector)
+    collector.is_ours = all(
+        "sentence_id" in t.data and button_words(t.data.get("tokens")) for t in tasks
+    )
     reader = _TaskReader(find_project(tasks, collector.options), collector, names)
     ids = {}
     for position, task in enumerate(tasks, 1):
-        id = reader.read(task, str(position if task.id is None else task.id))
-        if id is not None and isinstance(task.id, int):
-            ids[task.id] = id
+        number = str(position if task.id is None else task.id)
+        with collector.record("task", f"task {number}"):
+            id = reader.read(task, number)
+            if id is not None and isinstance(task.id, int):
+                ids[task.id] = id
     return ids
 
 
 def _clear_default_stars(tasks: Sequence[Task], collector: Collector) -> None:
     """An import flags every annotation as ground truth. By hand, a task can have only one."""
-    submitted = [[a for a in submissions(task) if not a.was_cancelled] for task in tasks]
-    if any(
-        all(a.ground_truth for a in group) and len({str(a.completed_by) for a in group}) > 1
-        for group in submitted
-    ):
+    submitted = [[a for a in submissions(task) if not a.fault] for task in tasks]
+    if any(len({str(a.completed_by) for a in group if a.ground_truth}) > 1 for group in submitted):
         starred = [a for group in submitted for a in group if a.ground_truth]
         why = "read as votes, not as gold: some tasks have several stars, as an import leaves them"
         collector.remark("starred annotation", why, len(starred))
@@ -80,32 +98,34 @@ class _TaskReader:
     names: Mapping[int, str]
 
     def read(self, task: Task, number: str) -> str | None:
-        with located(f"task {number}"):
-            text = _text(task.data.get(self.project.text or ""))
-            listed = task.data.get(self.project.tokens or "")
-            words = button_words(listed) or []
-            tokens = [word for _, word in words] or _plain_tokens(listed)
-            if not tokens and not text.strip():
-                self.collector.leave_out("task", "with no text")
-                return None
-            given = task.data.get(self.project.id or "")
-            id = number if given in (None, "") else as_id(given, "the id")
-            fields = {role: _text(task.data.get(key)) for role, key in self.project.fields.items()}
-            draft = self.collector.sentence(id, text, tokens, **fields)
-        self.collector.leave_out("draft", "that nobody submitted", len(task.drafts or ()))
+        collector, text = self.collector, _text(task.data.get(self.project.text or ""))
+        given_tokens = task.data.get(self.project.tokens or "")
+        words = button_words(given_tokens) or []
+        tokens = [word for _, word in words] or _plain_tokens(given_tokens)
+        if not tokens and not text.strip():
+            collector.leave_out("task", "with no text")
+            return None
+        if not tokens:
+            _check_is_text(text, task)
+        given = task.data.get(self.project.id or "")
+        if given in (None, ""):
+            id = collector.free_id(number, text or " ".join(tokens))
+        else:
+            id = as_id(given, "the id")
+        fields = {role: _text(task.data.get(key)) for role, key in self.project.fields.items()}
+        draft = collector.sentence(id, text, tokens, **fields)
+        collector.leave_out("draft", "that nobody submitted", len(task.drafts or ()))
         buttons = _button_positions(words)
         for annotation in submissions(task):
-            if annotation.was_cancelled:
-                self.collector.leave_out("skip")
+            if annotation.fault:
+                collector.leave_out(annotation.fault)
                 continue
-            name = number
-            try:
-                name = self._annotator(annotation)
+            name = self._annotator(annotation)
+            with collector.record("vote", f"task {number}, annotator {quoted(name)}"):
                 marks = self._marks(annotation.result or (), draft, text, buttons)
-            except InputError as error:
-                raise InputError(f"task {number}, annotator {quoted(name)}: {error}") from None
-            time = annotation.updated_at or annotation.created_at or "", annotation.id or 0
-            self.collector.add(draft, _layer(annotation, name), marks, time)
+                when = str(annotation.updated_at or annotation.created_at or "")
+                time = (when, annotation.id or 0) if when or annotation.id else None
+                collector.add(draft, _layer(annotation, name), marks, time)
         return id
 
     def _annotator(self, annotation: Annotation) -> str:
@@ -115,32 +135,33 @@ class _TaskReader:
         if user is None or user == "":
             if not (annotation.ground_truth or annotation.model_version):
                 self.collector.remark("annotation", "with no annotator, read as by 'unknown'")
+            self.collector.unnamed.add(VOTE + "unknown")
             return "unknown"
         return self.names.get(_number(user)) or as_id(user, "the annotator").strip()
 
     def _marks(
         self, result: Iterable[Region], draft: Draft, text: str, buttons: dict[str, int | None]
-    ) -> Marks:
+    ) -> Marks | Spans:
         project = self.project
-        spans = []
+        spans: list[Value] = []
         chosen: list[str] = []
         between = unanswered = False
         for region in result:
             value = region.value
             if region.from_name == project.control and not project.targets:
                 chosen += map(str, value.choices)
-            elif value.labels and not project.labels.isdisjoint(value.labels):
-                spans += self._span(region, text)
             elif self._says_not_answered(region):
                 unanswered = True
+            elif value.labels and value.start is not None:
+                spans += self._span(region)
             elif region.from_name == RANGE and BETWEEN in value.choices:
                 between = True
             else:
                 self._other(region, draft)
         if unanswered or any(c not in buttons and means_not_answered(c) for c in chosen):
             return NOT_ANSWERED
-        if project.targets:
-            return draft.passage.marks(spans, text)
+        if project.targets or not (buttons or chosen):
+            return placed_spans(spans, text or draft.passage.text, draft.passage, self.collector)
         positions = [_position(choice, buttons) for choice in chosen]
         if buttons and max(positions, default=0) >= len(draft.passage.tokens):
             raise InputError("an earlier task has the same sentence with other words")
@@ -153,14 +174,11 @@ class _TaskReader:
             said and named and first_named(named, [*said, region.from_name])
         )
 
-    def _span(self, region: Region, text: str) -> list[tuple[int, int]]:
+    def _span(self, region: Region) -> list[Value]:
         if region.from_name != self.project.control or region.to_name not in self.project.targets:
             self.collector.leave_out("span", "on another text or in another field")
             return []
-        span, remark = located_span(region.value, text)
-        if remark:
-            self.collector.remark("span", remark)
-        return [check_span(span, text)]
+        return [region.value]
 
     def _other(self, region: Region, draft: Draft) -> None:
         value = region.value
@@ -170,9 +188,26 @@ class _TaskReader:
             if opinion := as_question_form(said) if role == "question_form" else said:
                 draft.opinions.append((role, opinion))
         elif region.type.endswith("labels"):
-            self.collector.leave_out("span", "with another label" if value.labels else "unlabelled")
+            self.collector.leave_out("span", "with no offsets" if value.labels else "with no label")
         else:
             self.collector.pass_over("other field", region.from_name or region.type)
+
+
+def _check_is_text(text: str, task: Task) -> None:
+    """A Text tag with valueType="url" shows a file, of which the export has only the address."""
+    if _STORED_FILE.fullmatch(text) or _ADDRESS.fullmatch(text):
+        values = [region.value for a in submissions(task) for region in a.result or ()]
+        spans = [value for value in values if value.start is not None]
+        is_marked_itself = any(
+            isinstance(v.text, str) and text[v.start : v.end] == v.text
+            for v in spans
+            if isinstance(v.start, int) and isinstance(v.end, int)
+        )
+        if not is_marked_itself and (spans or _STORED_FILE.fullmatch(text)):
+            raise InputError(
+                f"the export holds only the text's address, {quoted(text)}; "
+                "put each file's text into its task's data in place of the address"
+            )
 
 
 def _layer(annotation: Annotation, name: str) -> str:

@@ -1,9 +1,7 @@
 """Label Studio's export files: tasks in JSON, or one row per annotation in JSON_MIN, CSV or TSV."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from focus._util.errors import located
 from focus.formats.collector import Collector
 from focus.formats.label_studio.export import collect_tasks
 from focus.formats.label_studio.rows import collect_rows, table_records
@@ -29,14 +27,17 @@ def _is_task(record: dict[str, Any]) -> bool:
 
 def read_export(source: Source, collector: Collector) -> None:
     if source.container is not Container.JSON:
-        collect_rows(list(table_records(source.table)), collector)
+        collect_rows(list(table_records(source.table, collector)), collector)
     elif _is_task(source.first_record):
-        collect_tasks([task for _, task in _decoded(source, Task)], collector, {})
+        collect_tasks([task for _, task in _decoded(source, Task, collector)], collector, {})
     else:
-        collect_rows(list(_decoded(source, dict[str, Any])), collector)
+        collect_rows(_decoded(source, dict[str, Any], collector), collector)
 
 
-def _decoded(source: Source, kind: Any) -> Iterator[tuple[int, Any]]:
+def _decoded(source: Source, kind: Any, collector: Collector) -> list[tuple[int, Any]]:
+    records = []
     for count, (number, line) in enumerate(source.records(), 1):
-        with located(f"line {number}, record {count}"):
-            yield count, decode(line, kind)
+        with collector.record("record", f"line {number}, record {count}"):
+            records.append((count, decode(line, kind)))
+    collector.check_records()
+    return records

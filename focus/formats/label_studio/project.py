@@ -11,7 +11,7 @@ from focus.formats.label_studio.word_buttons import button_words, is_button
 from focus.formats.labels import focus_labels, means_not_answered
 from focus.formats.options import ReadOptions, ambiguous
 from focus.formats.roles import first_named, usual_keys
-from focus.formats.spans import UNFIT, located_span
+from focus.formats.spans import MOVED, Value, located_span
 
 FIELDS = ("question", "reading", "language", "group", "question_form")
 _SAMPLE = 200
@@ -28,7 +28,13 @@ class Project:
     control: str | None
     # What the spans that count lie on, and their labels. Empty for word buttons.
     targets: set[str]
-    labels: set[str]
+    found_labels: set[str]
+    options: ReadOptions
+
+    @property
+    def labels(self) -> set[str]:
+        """The labels that mean focus, for a project on a server."""
+        return focus_labels(self.found_labels, self.options)
 
 
 def submissions(task: Task) -> list[Annotation]:
@@ -45,6 +51,10 @@ def find_project(tasks: Sequence[Task], options: ReadOptions) -> Project:
     spans = [(task, region) for task, region in _regions(tasks) if _is_span(region)]
     text: str | None
     if spans:
+        if not any(isinstance(region.value.start, int) for _, region in spans):
+            raise InputError(
+                "only spans on plain Text are read, not on HyperText, Paragraphs or audio"
+            )
         text, spans = _marked_text(spans, keys, options)
         control = _one_control({region.from_name for _, region in spans}, options)
         spans = [(task, region) for task, region in spans if region.from_name == control]
@@ -60,14 +70,15 @@ def find_project(tasks: Sequence[Task], options: ReadOptions) -> Project:
         fields={role: key for role in FIELDS if (key := options.field_for(role, others))},
         control=control,
         targets={region.to_name for _, region in spans},
-        labels=focus_labels((x for x in labels if not means_not_answered(x)), options),
+        found_labels={label for label in labels if not means_not_answered(label)},
+        options=options,
     )
 
 
 def _regions(tasks: Sequence[Task]) -> Iterator[tuple[Task, Region]]:
     for task in tasks:
         for annotation in submissions(task):
-            if not annotation.was_cancelled:
+            if not annotation.fault:
                 for region in annotation.result or ():
                     yield task, region
 
@@ -75,7 +86,7 @@ def _regions(tasks: Sequence[Task]) -> Iterator[tuple[Task, Region]]:
 def _is_span(region: Region) -> bool:
     value = region.value
     # A choice or a comment on one region repeats that region's offsets.
-    return value.start is not None and region.type.endswith("labels")
+    return value.start is not None and (region.type.endswith("labels") or bool(value.taxonomy))
 
 
 def _tokens_key(tasks: Sequence[Task], keys: list[str], options: ReadOptions) -> str | None:
@@ -83,7 +94,7 @@ def _tokens_key(tasks: Sequence[Task], keys: list[str], options: ReadOptions) ->
         return named
     if "tokens" in keys and any(isinstance(task.data.get("tokens"), list) for task in tasks):
         return "tokens"
-    lists = {k for task in tasks[:_SAMPLE] for k, value in task.data.items() if button_words(value)}
+    lists = {k for task in tasks for k, value in task.data.items() if button_words(value)}
     if len(lists) > 1:
         raise ambiguous("there are several lists of words", lists, "token")
     return next(iter(lists), None)
@@ -128,13 +139,19 @@ def _texts_that_fit(target: str, spans: list[tuple[Task, Region]], keys: list[st
     for task, region in spans[:: max(1, len(spans) // _SAMPLE)]:
         for key, text in task.data.items():
             if isinstance(text, str):
-                span, remark = located_span(region.value, text)
-                fits[key] += remark != UNFIT and span[1] <= len(text)
+                fits[key] += _fit(region.value, text)
     most = max(fits.values(), default=0)
     best = [key for key in keys if key in fits and fits[key] == most]
     # Without stored text, fitting only means being long enough.
     unsure = all(region.value.text is None for _, region in spans)
     return [target] if target in best or (unsure and target in fits) else best
+
+
+def _fit(value: Value, text: str) -> int:
+    try:
+        return 1 if located_span(value, text)[1] == MOVED else 2
+    except InputError:
+        return 0
 
 
 def _likeliest(keys: list[str]) -> list[str]:

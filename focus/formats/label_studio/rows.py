@@ -1,13 +1,13 @@
 """Label Studio's JSON_MIN, CSV and TSV: one row per annotation, with the task's data in each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from focus._util.errors import InputError, located
 from focus.formats.collector import Collector
+from focus.formats.highlights import structured
 from focus.formats.label_studio.export import collect_tasks
 from focus.formats.label_studio.types import Annotation, Region, Task
 from focus.formats.label_studio.word_buttons import BETWEEN, button_words, is_button
@@ -29,61 +29,87 @@ _OPINIONS = ("questionform", "answertype")
 NumberedRecord = tuple[int, dict[str, Any]]
 
 
-def table_records(table: Table) -> Iterator[NumberedRecord]:
+def table_records(table: Table, collector: Collector) -> Iterator[NumberedRecord]:
     """A CSV export's rows as JSON_MIN has them. Rows share the values that they repeat."""
     names = [_OWN.get(column_key(name), name) for name in table.header]
     values: dict[str, Any] = {}
-    for number, cells in table.exact_rows():
+    for number, cells in table.exact_rows(collector):
         record = {}
-        for name, cell in zip(names, cells, strict=True):
-            if not name or not cell.strip():
-                continue
-            if name in _OWN_NAMES:
-                record[name] = cell.strip().removesuffix(".0")
-                continue
-            if cell not in values:
-                with located(f"row {number}, column {name!r}"):
-                    values[cell] = _value(cell)
-            record[name] = values[cell]
-        yield number, record
+        with collector.record("row", f"row {number}"):
+            for name, cell in zip(names, cells, strict=True):
+                if not name or not cell.strip():
+                    continue
+                if name in _OWN_NAMES:
+                    record[name] = cell.strip().removesuffix(".0")
+                    continue
+                if cell not in values:
+                    with located(f"column {name!r}"):
+                        values[cell] = _value(cell)
+                record[name] = values[cell]
+            yield number, record
+    collector.check_records()
 
 
 def _value(cell: str) -> Any:
     start = "".join(cell[:40].split())
-    if start.startswith(('[{"', '{"choices"')):
-        return decode(cell)
-    if start.startswith('["'):
-        with suppress(InputError):
-            return decode(cell)
-    return cell
+    value = (
+        structured(cell)
+        if start.startswith(("[{", '["', "['", '{"choices"', "{'choices'"))
+        else cell
+    )
+    # Decoding again says what is wrong with a result that was cut off.
+    return decode(cell) if value is cell and start.startswith(('[{"', '{"choices"')) else value
 
 
 def collect_rows(records: Sequence[NumberedRecord], collector: Collector) -> None:
-    collect_tasks(_tasks(records, collector.options), collector, {})
+    collect_tasks(_tasks(records, collector), collector, {})
     collector.title = "Label Studio's rows (only its JSON export marks ground truth)"
 
 
-def _tasks(records: Sequence[NumberedRecord], options: ReadOptions) -> list[Task]:
+def _tasks(records: Sequence[NumberedRecord], collector: Collector) -> list[Task]:
     """A task for each id, with an annotation for each of its rows that has one."""
-    controls = _controls([record for _, record in records], options)
-    tasks: dict[str, Task] = {}
-    for number, record in records:
-        try:
-            id = as_id(record.get("id"), "the task's id")
-            if id not in tasks:
+    rows = [record for _, record in records]
+    # An `id` in the tasks' data takes the place of their own, and may repeat.
+    text = _text_key(rows)
+    keys = [(str(row.get("id")), spelling(str(row.get(text, "")))) for row in rows]
+    controls = _controls(rows, keys, collector.options)
+    tasks: dict[tuple[str, str], Task] = {}
+    for key, (number, record) in zip(keys, records, strict=True):
+        with collector.record("annotation", f"row {number}"):
+            if key not in tasks:
                 data = {
                     k: v for k, v in record.items() if k not in controls and k not in _OWN_NAMES
                 }
-                tasks[id] = Task(data, id, annotations=[])
-            annotations = tasks[id].annotations
+                tasks[key] = Task(data, as_id(record.get("id"), "the task's id"), annotations=[])
+            annotations = tasks[key].annotations
             if annotations is not None and (record.get("annotation_id") or record.get("annotator")):
-                annotations.append(_annotation(record, controls))
-        except (InputError, msgspec.ValidationError) as error:
-            raise InputError(f"row {number}: {error}") from None
+                try:
+                    annotations.append(_annotation(record, controls))
+                except msgspec.ValidationError as error:
+                    raise InputError(str(error)) from None
+    collector.check_records()
     return list(tasks.values())
 
 
-def _controls(records: Sequence[Mapping[str, Any]], options: ReadOptions) -> list[str]:
+def _text_key(rows: Sequence[Mapping[str, Any]]) -> str:
+    """The key of the text in which a span's stored text stands at its offsets."""
+    for row in rows:
+        for first in (value[0] for value in row.values() if _is_regions(value)):
+            start, stored = first["start"], first.get("text")
+            if isinstance(start, int) and isinstance(stored, str) and stored:
+                for key, text in row.items():
+                    if (
+                        key not in _OWN_NAMES
+                        and isinstance(text, str)
+                        and text.startswith(stored, start)
+                    ):
+                        return key
+    return "text"
+
+
+def _controls(
+    records: Sequence[Mapping[str, Any]], tasks: Sequence[object], options: ReadOptions
+) -> list[str]:
     """The keys that hold results. A single choice is a bare string, just as data is."""
     values: dict[str, dict[int, Any]] = {}
     for record in records:
@@ -100,14 +126,14 @@ def _controls(records: Sequence[Mapping[str, Any]], options: ReadOptions) -> lis
         is_data = column_key(key) in (*usual_keys("id"), *usual_keys("text"), "question", "group")
         return not is_data and all(_is_our_choice(value, has_buttons) for value in found)
 
-    return sorted({*filter(is_control, values), *_varying(records)})
+    return sorted({*filter(is_control, values), *_varying(records, tasks)})
 
 
-def _varying(records: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+def _varying(records: Sequence[Mapping[str, Any]], tasks: Sequence[object]) -> Iterator[str]:
     """A task's data is the same in all its rows."""
-    first: dict[str, Mapping[str, Any]] = {}
-    for record in records:
-        earlier = first.setdefault(str(record.get("id")), record)
+    first: dict[object, Mapping[str, Any]] = {}
+    for task, record in zip(tasks, records, strict=True):
+        earlier = first.setdefault(task, record)
         for key, value in record.items():
             if key not in _OWN_NAMES and earlier.get(key) != value and isinstance(value, str):
                 known = earlier.get(key)
@@ -122,7 +148,7 @@ def _is_result(value: object) -> bool:
 def _is_regions(value: object) -> bool:
     if not (isinstance(value, list) and value and isinstance(value[0], dict)):
         return False
-    return "start" in value[0] and any(key.endswith("labels") for key in value[0])
+    return "start" in value[0] and any(key.endswith(("labels", "taxonomy")) for key in value[0])
 
 
 def _is_our_choice(value: object, has_buttons: bool) -> bool:

@@ -19,18 +19,26 @@ KEYS = SENTENCE_KEYS - {"test", "pilot", "answer_type"}
 
 
 def span_result(
-    text: str, sentence: Sentence, marks: Marks, *, from_name: str, to_name: str, label: str
+    text: str, sentence: Sentence, marks: Marks, *, from_name: str, to_name: str, label: str | None
 ) -> list[dict[str, Any]]:
-    """The marks as labelled spans of `text`, which is the sentence as its task has it."""
+    """The marks as labelled spans of `text`, which is the sentence as its task has it.
+
+    Without a `label`, each span has its own.
+    """
     passage = Passage(sentence.text, sentence.tokens, sentence.language)
     return [
         {
             "from_name": from_name,
             "to_name": to_name,
             "type": "labels",
-            "value": {"start": start, "end": end, "text": text[start:end], "labels": [label]},
+            "value": {
+                "start": start,
+                "end": end,
+                "text": text[start:end],
+                "labels": [label or own],
+            },
         }
-        for start, end in passage.spans(sentence.per_token(marks), text)
+        for start, end, own in passage.spans(sentence.per_token(marks), text)
     ]
 
 
@@ -66,4 +74,4 @@ def _result(sentence: Sentence, marks: Marks, spans: bool) -> list[dict[str, Any
     if marks == NOT_ANSWERED:
         return marks_result(marks, to_name="text")
     text = sentence.surface()[0]
-    return span_result(text, sentence, marks, from_name=FOCUS, to_name="text", label="Focus")
+    return span_result(text, sentence, marks, from_name=FOCUS, to_name="text", label=None)

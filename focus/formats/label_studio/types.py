@@ -14,15 +14,36 @@ class Region(msgspec.Struct, gc=False):
     value: Value = msgspec.field(default_factory=Value)
 
 
+class Review(msgspec.Struct, gc=False):
+    id: int | None = None
+    accepted: bool | None = None
+
+
 class Annotation(msgspec.Struct, gc=False):
     id: int | None = None
     completed_by: Any = None
     result: list[Region] | None = None
     was_cancelled: bool | None = None
     ground_truth: bool | None = None
-    created_at: str | None = None
-    updated_at: str | None = None
+    # Before Label Studio 1.0, times were numbers and a skip had another name.
+    created_at: str | float | None = None
+    updated_at: str | float | None = None
+    skipped: bool | None = None
+    last_action: str | None = None
+    reviews: list[Review | int] | None = None
     model_version: str | None = None
+
+    @property
+    def fault(self) -> str | None:
+        """What this is, if it is no vote."""
+        if self.was_cancelled or self.skipped:
+            return "skip"
+        if self.last_action in ("rejected", "accepted", "fixed_and_accepted", "updated"):
+            is_rejected = self.last_action == "rejected"
+        else:
+            reviews = [review for review in self.reviews or () if isinstance(review, Review)]
+            is_rejected = max(reviews, key=lambda r: r.id or 0, default=Review()).accepted is False
+        return "rejected annotation" if is_rejected else None
 
 
 class Task(msgspec.Struct, gc=False):

@@ -5,18 +5,17 @@ Only the text, its question and the marks are taken, so nothing about a worker b
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from focus._util.errors import InputError, located, quoted
+from focus._util.errors import InputError, listed, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.formats.collector import Collector, Draft
-from focus.formats.highlights import Pointed, pointed_at, pointed_marks
-from focus.formats.labels import focus_labels, means_not_answered
+from focus.formats.highlights import pointed_at, pointed_marks
+from focus.formats.labels import means_not_answered
 from focus.formats.layers import GOLD, VOTE
 from focus.formats.options import ReadOptions, ambiguous, column_option
-from focus.formats.passages import spelling
+from focus.formats.passages import Spans, spelling
 from focus.formats.roles import first_named, usual_keys
 from focus.formats.values import as_id
 
@@ -48,14 +47,14 @@ def collect_job(submissions: Sequence[Submission], collector: Collector) -> None
     texts = [name for name in inputs if name != fields.get("question")]
     field, text_name = _marks_and_text(submissions, texts, options)
     id_name = options.named("id", inputs) or _id_column(submissions, text_name)
-    job = _Job(field, _labels(submissions, field, text_name, options), collector)
+    job = _Job(field, collector)
     for submission in submissions:
         text = submission.inputs[text_name]
         if not text.strip():
             collector.leave_out("row", "with no text")
             continue
         id = submission.inputs[id_name] if id_name else submission.unit
-        with located(f"row {submission.row}"):
+        with collector.record("row", f"row {submission.row}"):
             described = {role: submission.inputs[name] for role, name in fields.items()}
             test = submission.gold is not None
             draft = collector.sentence(as_id(id.strip(), "the id"), text, test=test, **described)
@@ -65,37 +64,27 @@ def collect_job(submissions: Sequence[Submission], collector: Collector) -> None
 @dataclass
 class _Job:
     field: str
-    labels: set[str]
     collector: Collector
 
     def add(self, submission: Submission, draft: Draft, text: str) -> None:
-        gold = submission.gold
+        gold, collector = submission.gold, self.collector
         if gold and GOLD not in draft.layers and (gold.get(self.field) or self._unanswered(gold)):
-            with located("the test question's gold"):
-                self.collector.add(draft, GOLD, self._marks(gold, draft, text))
+            with collector.record("vote", f"row {submission.row}: the test question's gold"):
+                collector.add(draft, GOLD, self._marks(gold, draft, text))
         if submission.fault:
-            self.collector.leave_out(f"{submission.fault} row")
+            collector.leave_out(f"{submission.fault} row")
             return
         worker = as_id(submission.worker, "the worker's id")
-        with located(f"task {submission.unit}, annotator {quoted(worker)}"):
-            strings = self._pointed(submission.answers, text).strings
-            # Workers can type into such a field, and one stray word should not stop a whole job.
-            if any(spelling(string) not in spelling(text) for string in strings):
-                self.collector.leave_out("vote", "with a highlight that is not in the text")
-                return
+        place = f"row {submission.row}: task {submission.unit}, annotator {quoted(worker)}"
+        with collector.record("vote", place):
             marks = self._marks(submission.answers, draft, text)
-        self.collector.add(draft, VOTE + worker, marks, submission.time)
+            collector.add(draft, VOTE + worker, marks, submission.time)
 
-    def _pointed(self, answers: dict[str, Any], text: str) -> Pointed:
-        return Pointed() if self._unanswered(answers) else pointed_at(answers.get(self.field), text)
-
-    def _marks(self, answers: dict[str, Any], draft: Draft, text: str) -> Marks:
+    def _marks(self, answers: dict[str, Any], draft: Draft, text: str) -> Marks | Spans:
         if self._unanswered(answers):
             return NOT_ANSWERED
-        pointed = self._pointed(answers, text)
-        kept = tuple(s for s in pointed.spans if not s.labels or self.labels.intersection(s.labels))
-        self.collector.leave_out("span", "with another label", len(pointed.spans) - len(kept))
-        return pointed_marks(replace(pointed, spans=kept), draft.passage, text, self.collector)
+        pointed = pointed_at(answers.get(self.field), text)
+        return pointed_marks(pointed, draft.passage, text, self.collector)
 
     def _unanswered(self, answers: dict[str, Any]) -> bool:
         """A ticked box of that name, or a choice with that value."""
@@ -113,19 +102,6 @@ class _Job:
         return False
 
 
-def _labels(
-    submissions: Sequence[Submission], field: str, text: str, options: ReadOptions
-) -> set[str]:
-    found: set[str] = set()
-    for submission in submissions:
-        value = submission.answers.get(field)
-        if not submission.fault and not isinstance(value, str):
-            with suppress(InputError):  # reported with its row when the marks are read
-                for span in pointed_at(value, submission.inputs[text]).spans:
-                    found.update(span.labels)
-    return focus_labels(found, options)
-
-
 def _marks_and_text(
     submissions: Sequence[Submission], texts: list[str], options: ReadOptions
 ) -> tuple[str, str]:
@@ -141,13 +117,26 @@ def _marks_and_text(
         raise InputError(
             f"name the columns with {column_option('marks')} and {column_option('text')}"
         )
-    sample = submissions[:: max(1, len(submissions) // _SAMPLE)]
+    # Drawn from the whole file, and for each field from the rows in which it is filled.
+    filled = ([s for s in submissions if s.answers.get(field)] for field in fields)
+    drawn = {s.row: s for rows in filled for s in rows[:: 1 + len(rows) * len(fields) // _SAMPLE]}
+    sample = [*drawn.values(), *submissions[:: 1 + len(submissions) // _SAMPLE]]
     fits = {
         (field, text): sum(_fit(s.answers.get(field), s.inputs[text]) for s in sample)
         for field in fields
         for text in texts
     }
     most = max(fits.values())
+    is_filled = any(isinstance(v := s.answers.get(f), str) and v for s in sample for f in fields)
+    if (
+        not most
+        and is_filled
+        and not first_named([*options.given("marks"), *usual_keys("marks")], fields)
+    ):
+        raise InputError(
+            f"none of the answers {listed(fields)} holds words of the text; if they are labels for "
+            "whole items, `focuscrowd aggregate` reads them"
+        )
     close = [pair for pair, fit in fits.items() if fit >= 0.8 * most]
     fields = list(dict.fromkeys(field for field, _ in close))
     field = first_named(usual_keys("marks"), fields) or fields[0]
@@ -170,12 +159,19 @@ def _fit(value: Any, text: str) -> float:
         pointed = pointed_at(value, text)
     except InputError:
         return 0
-    fits = [(s in text) * 0.1 + (spelling(s) in spelling(text)) * 0.9 for s in pointed.strings]
+    fits = [_string_fit(string, text) for string in pointed.strings]
     for span in pointed.spans:
         if isinstance(span.start, int) and isinstance(span.end, int) and span.end <= len(text):
             edges = (text[at - 1 : at + 1] for at in (span.start, span.end))
             fits.append(1 - 0.4 * sum(len(edge) == 2 and edge.isalnum() for edge in edges))
     return sum(fits) / max(1, len(pointed.strings) + len(pointed.spans))
+
+
+def _string_fit(string: str, text: str) -> float:
+    """A counter's 1 is part of many a text, and so says little."""
+    if spelling(string) not in spelling(text):
+        return 0
+    return 0.01 if string.strip().isdecimal() else 1 if string in text else 0.9
 
 
 def _id_column(submissions: Sequence[Submission], text: str) -> str | None:

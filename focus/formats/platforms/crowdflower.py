@@ -27,7 +27,7 @@ def read_report(source: Source, collector: Collector) -> None:
     inputs = {n: at for n, at in job.items() if n not in answers and _GOLD not in n.lower()}
     units: dict[str, dict[str, str]] = {}
     submissions = []
-    for number, cells in table.exact_rows():
+    for number, cells in table.exact_rows(collector):
         state = {name: cells[at].strip() for name, at in own.items()}
         with located(f"row {number}"):
             tainted, golden = (as_flag(state.get(n) or 0, n) for n in ("_tainted", "_golden"))
@@ -53,7 +53,7 @@ def _answer_names(table: Table, job: dict[str, int], unit: int, collector: Colle
     lower = {name.lower() for name in job}
     names = {name for name in job if name.lower() + _GOLD in lower}
     first: dict[str, list[str]] = {}
-    for _, cells in table.peek(5000):
+    for _, cells in table.peek():
         earlier = first.setdefault(cells[unit], cells)
         names.update(name for name, at in job.items() if _differ(earlier[at], cells[at]))
     marks = collector.options.field_for("marks", job)

@@ -15,7 +15,8 @@ from focus._util.files import files_in, reading_text
 from focus._util.limits import MAX_NESTING
 from focus.data.answers import Answer
 from focus.data.grade_values import as_points
-from focus.formats.collector import Account, Collector
+from focus.formats.account import Account
+from focus.formats.collector import Collector
 from focus.formats.labels import as_question_form
 from focus.formats.options import ReadOptions, column_option
 from focus.formats.registry import Container

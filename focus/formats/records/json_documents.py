@@ -13,9 +13,11 @@ _BYTE = re.compile(r"\(byte (\d+)\)")
 
 
 class _Page(msgspec.Struct):
-    """An answer of Label Studio's API."""
+    """An answer of Label Studio's API, or spaCy's training pairs beside a list of their labels."""
 
     tasks: list[msgspec.Raw] | None = None
+    classes: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)
+    annotations: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)
 
 
 def json_records(content: bytes) -> list[msgspec.Raw]:
@@ -29,6 +31,8 @@ def json_records(content: bytes) -> list[msgspec.Raw]:
         is_placed = byte or "truncated" in str(error)
         raise InputError(f"line {line}: {error}{hint}" if is_placed else str(error)) from None
     if isinstance(value, _Page):
+        if value.classes and value.annotations:
+            return list(decode(value.annotations, list[msgspec.Raw]))
         return [msgspec.Raw(content)] if value.tasks is None else value.tasks
     return list(value)
 

@@ -6,16 +6,18 @@ from typing import Annotated, Any
 
 import msgspec
 
-from focus._util.errors import InputError, counted, quoted, warn
+from focus._util.errors import InputError, quoted
 from focus._util.files import AnyPath
 from focus.data.corpus import Corpus
+from focus.data.documents import sentence_or_document
 from focus.data.sentence import CheckedMarks, Marks, Sentence
-from focus.formats.collector import Collector
+from focus.formats.collector import Collector, summary
+from focus.formats.passages import Passage
 from focus.formats.records.json_lines import check_nesting, decode_object, write_records
 from focus.formats.records.typed_keys import take_typed_keys, typed_keys
 from focus.formats.source import Source
 from focus.formats.values import as_flag, as_id, as_marks
-from focus.text.tokens import composed, tokenize
+from focus.text.tokens import composed
 
 _KEYS = tuple(key for key in Sentence.__struct_fields__ if key not in ("extra", "empty_keys"))
 _TEXT_KEYS = ("language", "question", "question_form", "reading", "text", "answer_type")
@@ -46,28 +48,33 @@ _decode_clean = msgspec.json.Decoder(_CleanLine).decode
 _decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-def read_marks(source: Source, _collector: Collector) -> Corpus:
+def is_marks_file(source: Source) -> bool:
+    keys = source.first_record.keys()
+    return not keys or not keys.isdisjoint(("id", "text", "tokens"))
+
+
+def read_marks(source: Source, collector: Collector) -> Corpus:
     language = source.options.language
     sentences = []
     first_lines: dict[str, int] = {}
-    repeats = 0
     for number, line in source.records():
-        try:
+        with collector.record("line", f"line {number}"):
             sentence = _clean_sentence(line, language)
             if sentence is None:
                 record = decode_object(line)
-                repeats += _repeated_votes(line, record)
+                repeats = _repeated_votes(line, record)
+                collector.leave_out("repeated vote", "(the latest counts)", repeats)
                 sentence = sentence_from_record(record, language=language)
             check_nesting(sentence.extra, line)
             first = first_lines.setdefault(sentence.id, number)
             if first != number:
                 raise InputError(f"the id {quoted(sentence.id)} is already used on line {first}")
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
-        sentences.append(sentence)
-    if repeats:
-        warn(f"{counted(repeats, 'repeated vote')} left out: each annotator's latest counts")
-    return Corpus(sentences)
+            sentences.append(sentence)
+    collector.check_records()
+    corpus = Corpus(sentences)
+    if collector.notes():
+        collector.report(f"{source.name}: read {summary(corpus)}")
+    return corpus
 
 
 def _clean_sentence(line: str, language: str | None) -> Sentence | None:
@@ -89,7 +96,7 @@ def _clean_sentence(line: str, language: str | None) -> Sentence | None:
         fields["language"] = language
     empty_keys = tuple([key for key in raw if not fields.get(key, True)])
     take_typed_keys(fields, extra)
-    return Sentence(**fields, extra=extra, empty_keys=empty_keys)
+    return sentence_or_document(**fields, extra=extra, empty_keys=empty_keys)
 
 
 def write_marks(corpus: Corpus, path: AnyPath) -> None:
@@ -120,10 +127,10 @@ def sentence_from_record(record: dict[str, Any], *, language: str | None = None)
     if not fields.get("tokens"):
         if "text" not in fields:
             raise InputError(f'sentence {quoted(fields["id"])} needs "tokens" or "text"')
-        fields["tokens"] = tokenize(fields["text"], fields["language"])
+        fields["tokens"] = Passage(fields["text"], None, fields["language"]).tokens
     empty_keys = tuple(key for key in record if key not in extra and not fields.get(key))
     take_typed_keys(fields, extra)
-    return Sentence(**fields, extra=extra, empty_keys=empty_keys)
+    return sentence_or_document(**fields, extra=extra, empty_keys=empty_keys)
 
 
 def _field(key: str, value: Any) -> Any:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from focus._util.errors import InputError, listed, located, quoted
 from focus._util.files import AnyPath
 from focus.data.answers import Answer
-from focus.formats.collector import Account
+from focus.formats.account import Account
 from focus.formats.fields import warn_of_lost_keys
 from focus.formats.highlights import structured
 from focus.formats.learners import names_learner

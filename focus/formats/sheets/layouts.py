@@ -2,8 +2,10 @@
 
 from focus._util.errors import InputError
 from focus.formats.collector import Collector
+from focus.formats.sheets.rating_sheet import annotator_column, collect_ratings
 from focus.formats.sheets.sentence_sheet import SentenceSheet
 from focus.formats.sheets.tables import column_key
+from focus.formats.sheets.token_sheet import TokenSheet
 from focus.formats.sheets.vote_sheet import collect_votes
 from focus.formats.source import Source
 
@@ -30,12 +32,20 @@ def has_token_rows(source: Source) -> bool:
         return name is not None
     # A column called "tokens" may also hold a whole sentence in each cell.
     at = table.column(name)
-    has_lists = any(" " in cells[at] or cells[at].startswith('["') for _, cells in table.peek(100))
+    has_lists = any(" " in cells[at] or cells[at].startswith('["') for _, cells in table.peek())
     return not has_lists and options.field_for("text", table.header) is None
 
 
 def has_sentence_rows(source: Source) -> bool:
     return is_sheet(source) and not has_token_rows(source)
+
+
+def read_token_rows(source: Source, collector: Collector) -> None:
+    sheet = TokenSheet(source.table, collector)
+    if (annotator := annotator_column(sheet)) is None:
+        sheet.collect()
+    else:
+        collect_ratings(sheet, annotator)
 
 
 def read_sentence_rows(source: Source, collector: Collector) -> None:

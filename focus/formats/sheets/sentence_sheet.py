@@ -1,5 +1,6 @@
 """A sheet with one row per sentence: a plain list, or with one column of marks per annotator."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -10,12 +11,14 @@ from focus._util.files import AnyPath
 from focus.data.corpus import Corpus
 from focus.data.result import NUMBER_KEYS
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.formats.brackets import parse_marked
 from focus.formats.collector import Collector
 from focus.formats.fields import FIELDS, SENTENCE_KEYS
 from focus.formats.highlights import (
     bracket_marks,
     cell_marks,
     has_brackets_around,
+    holds_span_list,
     mark_list,
 )
 from focus.formats.labels import means_not_answered
@@ -32,9 +35,11 @@ from focus.formats.sheets.sheet_columns import (
 from focus.formats.sheets.tables import Row, Table, write_table
 from focus.formats.values import content_id
 from focus.text.alignment import marks_to_spans
-from focus.text.brackets import parse_brackets, with_brackets
+from focus.text.brackets import with_brackets
 
 KEYS = SENTENCE_KEYS.union(NUMBER_KEYS)
+# Brackets that editors put into a text.
+_EDITORIAL = re.compile(r"\[(sic!?|\.\.\.|…|\?+|unclear|unleserlich)\]", re.IGNORECASE)
 
 
 class SentenceSheet:
@@ -50,9 +55,10 @@ class SentenceSheet:
             for at in candidates
             if at in self.bracketed or columns.is_declared(at) or _has_lists(at, rows)
         )
+        self.others = [at for at in columns.others() if at not in self.layers]
         # A list whose answers have brackets brings its own gold.
         texts = [columns.cell("text", cells) for _, cells in rows]
-        opened = [text for text in texts if "[" in text]
+        opened = [text for text in texts if "[" in _EDITORIAL.sub("", text)]
         self.text_is_gold = (
             not self.layers
             and "token" not in columns.at
@@ -70,6 +76,8 @@ class SentenceSheet:
         pairs = [(c[at], cell("text", c) or cell("token", c) or None) for _, c in rows if c[at]]
         if any(has_brackets_around(*pair) for pair in pairs):
             return True
+        if "token" in self.columns.at and any(holds_span_list(marked) for marked, _ in pairs):
+            return True
         return bool(pairs) and all(
             _without_brackets(marked) == text or means_not_answered(marked)
             for marked, text in pairs
@@ -79,16 +87,17 @@ class SentenceSheet:
         columns = self.columns
         if "text" not in columns.at and "token" not in columns.at and not self.bracketed:
             raise columns.missing("text", "the sentence or answer")
-        unread = (columns.header[at] for at in columns.others() if at not in self.layers)
-        self.collector.pass_over("column", *unread)
+        self.collector.is_ours = "token" in columns.at
+        if self.text_is_gold or self.layers.get(columns.at.get("marks", -1)) == GOLD:
+            self.collector.unnamed.add(GOLD)
         self._check_not_votes()
         uses: Counter[str] = Counter()
         question = ""
-        for number, cells in self.table:
+        for number, cells in self.table.rows(self.collector):
             if is_total(cells):
                 self.collector.leave_out("row", "of totals")
                 continue
-            with located(f"row {number}"):
+            with self.collector.record("row", f"row {number}"):
                 fields = columns.fields(cells)
                 # A list gives each question once. In our own files, with tokens, empty is none.
                 if question and "question" not in fields and "token" not in columns.at:
@@ -102,10 +111,10 @@ class SentenceSheet:
     def _check_not_votes(self) -> None:
         """Sentences that recur with one column of marks are votes whose names were not found."""
         columns, options = self.columns, self.collector.options
-        unread = [columns.header[at] for at in columns.others() if at not in self.layers]
+        unread = [columns.header[at] for at in self.others]
         if len(self.layers) + self.text_is_gold != 1 or not unread or options.format:
             return
-        rows = self.table.peek(2000)
+        rows = self.table.peek()
         at = columns.at.get("text", next(iter(self.layers), 0))
         sentences = {(columns.cell("question", c), _without_brackets(c[at])) for _, c in rows}
         if 4 * len(sentences) <= 3 * len(rows):
@@ -118,9 +127,9 @@ class SentenceSheet:
     def _text(self, cells: Sequence[str]) -> str:
         if "text" in self.columns.at or "token" in self.columns.at:
             text = self.columns.cell("text", cells)
-            return parse_brackets(text)[0] if self.text_is_gold and "[" in text else text
+            return parse_marked(text)[0] if self.text_is_gold and "[" in text else text
         marked = (cells[at] for at in sorted(self.bracketed))
-        return parse_brackets(next((c for c in marked if c and not means_not_answered(c)), ""))[0]
+        return parse_marked(next((c for c in marked if c and not means_not_answered(c)), ""))[0]
 
     def _id(self, cells: Sequence[str], question: str, text: str, uses: Counter[str]) -> str:
         """Without ids, a plain list counts its rows just as a sheet of answers does."""
@@ -158,6 +167,8 @@ class SentenceSheet:
         if self.text_is_gold and "[" in (marked := self.columns.cell("text", cells)):
             self.collector.add(draft, GOLD, bracket_marks(marked, draft.passage))
             self.collector.remark("sentence", "with brackets read as gold")
+        for at in self.others:
+            self.collector.describe(draft, self.columns.header[at], cells[at])
         if CONSENSUS in self.layers.values():
             draft.extra["focus"] = None
             self.columns.add_figures(draft, cells)
@@ -170,7 +181,7 @@ def _has_lists(at: int, rows: Sequence[Row]) -> bool:
 
 def _without_brackets(marked: str) -> str | None:
     try:
-        return parse_brackets(marked)[0]
+        return parse_marked(marked)[0]
     except InputError:
         return None
 

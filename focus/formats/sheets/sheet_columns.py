@@ -40,7 +40,8 @@ class Columns:
             if position is not None and position not in self.at.values():
                 self.at[role] = position
         self._figures = {key: at for key in NUMBER_KEYS if (at := table.find(key)) is not None}
-        self._has_consensus = bool(self._figures) or table.find("probability") is not None
+        self.probability = table.find("probability")
+        self._has_consensus = bool(self._figures) or self.probability is not None
         self._fields = {role: self.at[role] for role in FIELDS if role in self.at}
 
     def cell(self, role: str, cells: Sequence[str]) -> str:
@@ -55,7 +56,10 @@ class Columns:
         return [
             at
             for at, name in enumerate(self.header)
-            if name and at not in taken and column_key(name) not in DESCRIPTIVE
+            if name
+            and at not in taken
+            and column_key(name) not in DESCRIPTIVE
+            and name not in NUMBER_KEYS
         ]
 
     def of_marks(self) -> list[int]:

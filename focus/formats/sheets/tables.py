@@ -11,9 +11,10 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
-from focus._util.errors import InputError, counted, listed, quoted, warn
+from focus._util.errors import InputError, counted, listed, located, quoted, warn
 from focus._util.files import AnyPath, bounded_lines, extension, reading_text, writing_bytes
 from focus._util.limits import MAX_COLUMNS, MAX_LINE_BYTES
+from focus.formats.account import Account
 from focus.text.tokens import composed
 
 Row = tuple[int, list[str]]
@@ -40,11 +41,12 @@ def column_key(name: str) -> str:
 
 @dataclass
 class Table:
-    """A header, and the rows below it, which can be iterated once."""
+    """A header, and the rows below it, which can be iterated once or else kept by `peek`."""
 
     header: list[str]
     _rows: Iterator[Row]
     _is_text: bool
+    _all: list[Row] | None = None
 
     @classmethod
     def from_cells(cls, header: list[str], rows: Iterator[Row]) -> "Table":
@@ -53,7 +55,11 @@ class Table:
     def find(self, *names: str) -> int | None:
         """The position of the column with the first of these names that the header has."""
         keys = [column_key(name) for name in self.header]
-        for key in map(column_key, names):
+        for name in names:
+            key = column_key(name)
+            # CrowdFlower has both `_id` and `id`.
+            if keys.count(key) > 1 and self.header.count(name) == 1 and f"_{key}" in self.header:
+                return self.header.index(name)
             if keys.count(key) > 1:
                 raise InputError(f"more than one column is named {self.header[keys.index(key)]!r}")
             if key in keys:
@@ -71,33 +77,43 @@ class Table:
         return position
 
     def __iter__(self) -> Iterator[Row]:
+        return self.rows()
+
+    def rows(self, account: Account | None = None) -> Iterator[Row]:
         """Each row's number and its cells, trimmed and composed, one for each column."""
-        for number, cells in self.exact_rows():
-            yield number, _cleaned(cells, self._is_text)
+        cleaned, self._all = dict(self._all or ()), None
+        for number, cells in self.exact_rows(account):
+            yield number, cleaned.pop(number, []) or _cleaned(cells, self._is_text)
 
-    def peek(self, count: int | None = None) -> list[Row]:
-        """The first rows, or all. Going through the table still starts with them."""
-        rows = list(islice(self._rows, count))
-        self._rows = chain(rows, self._rows)
-        width = len(self.header)
-        return [
-            (number, _cleaned(cells[:width] + [""] * (width - len(cells)), self._is_text))
-            for number, cells in rows
-            if "".join(cells).strip() and cells != self.header
-        ]
+    def peek(self) -> list[Row]:
+        """All rows, for a decision about the table. It can still be iterated afterwards."""
+        if self._all is None:
+            rows, width = list(self._rows), len(self.header)
+            self._rows, self._all = iter(rows), []
+            for number, cells in rows:
+                if "".join(cells).strip() and cells != self.header:
+                    tidy = _cleaned(cells[:width] + [""] * (width - len(cells)), self._is_text)
+                    self._all.append((number, cells if tidy == cells else tidy))
+        return self._all
 
-    def exact_rows(self) -> Iterator[Row]:
-        """The rows with their text untouched, for tables that hold offsets into it."""
+    def exact_rows(self, account: Account | None = None) -> Iterator[Row]:
+        """The rows with their text untouched, for tables that hold offsets into it.
+
+        With an `account`, a row with too many cells is left out and counted there.
+        """
         width = len(self.header)
         beside = 0
         for number, cells in self._rows:
             if len(cells) != width:
                 if "".join(cells[width:]).strip():
                     if self._is_text:
-                        raise InputError(
-                            f"row {number}: {len(cells):,} cells, but the header has {width:,}; "
-                            "put text that holds the separator in double quotes"
-                        )
+                        place = f"row {number}"
+                        with account.record("row", place) if account else located(place):
+                            raise InputError(
+                                f"{len(cells):,} cells, but the header has {width:,}; "
+                                "put text that holds the separator in double quotes"
+                            )
+                        continue
                     beside += 1
                 cells = cells[:width] + [""] * (width - len(cells))
             # Files that were joined repeat their header, and pasted ones may end in a code fence.
@@ -126,17 +142,19 @@ def reading_table(path: AnyPath, *columns: str | Sequence[str]) -> Iterator[Tabl
 
 
 @contextmanager
-def finding_table(path: AnyPath, score: HeaderScore) -> Iterator[Table]:
+def finding_table(path: AnyPath, score: HeaderScore, shown: object = None) -> Iterator[Table]:
     """The table under the row that scores best as a header, or else under the widest row."""
     if extension(path) in _UNREAD_WORKBOOKS:
-        raise InputError(f"{path}: this kind of spreadsheet is not read; save it as .xlsx or .csv")
+        raise InputError(
+            f"{shown or path}: this kind of spreadsheet is not read; save it as .xlsx or .csv"
+        )
     if extension(path) in WORKBOOKS:
         from focus.formats.sheets.workbooks import reading_sheets
 
-        with reading_sheets(Path(path)) as sheets:
+        with reading_sheets(Path(path), shown or path) as sheets:
             yield _table_in_sheets(sheets, score)
     else:
-        with reading_text(Path(path)) as stream:
+        with reading_text(Path(path), shown=shown) as stream:
             yield table_in_lines(bounded_lines(stream), score)
 
 

@@ -1,17 +1,17 @@
 """A sheet with one row per token and one column per annotator."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from focus._util.errors import InputError, located, quoted
+from focus._util.errors import InputError, quoted
 from focus._util.files import AnyPath
-from focus._util.limits import MAX_TOKENS
 from focus.data.corpus import Corpus
 from focus.data.result import RESULT_KEYS
 from focus.data.sentence import NOT_ANSWERED, Marks
-from focus.formats.collector import Collector
+from focus.formats.collector import Collector, Draft
 from focus.formats.fields import FIELDS, SENTENCE_KEYS
-from focus.formats.layers import CONSENSUS, layers_of
+from focus.formats.layers import CONSENSUS, GOLD, layers_of
+from focus.formats.options import column_option
 from focus.formats.passages import spelling
 from focus.formats.sheets.sentence_sheet import column_name
 from focus.formats.sheets.sheet_columns import (
@@ -23,145 +23,173 @@ from focus.formats.sheets.sheet_columns import (
     written_layers,
 )
 from focus.formats.sheets.tables import Row, Table, column_key, write_table
-from focus.formats.source import Source
-from focus.formats.tags import Block, collect_tags
+from focus.formats.tags import Block, collect_tags, mark_columns
 from focus.formats.values import content_id
 
 KEYS = SENTENCE_KEYS.union(RESULT_KEYS)
 _OUR_START = ["sentence_id", "position", "token"]
-_POSITIONS = ("position", "token_id", "token_no", "token_nr", "token_index", "wort_nr", "index")
+# In other sheets these may repeat, or hold the text.
+_IDS = ("utterance_id", "stimulus_id", "utterance", "stimulus", "sent", "excerpt", "trial")
 
 
-def read_token_sheet(source: Source, collector: Collector) -> None:
-    table = source.table
-    roles = ("token", "id", "text", "marks", "annotator", "question_id")
-    columns = Columns(table, collector.options, roles)
-    if "token" not in columns.at:
-        raise columns.missing("token", "the token")
-    if "annotator" in columns.at:
-        raise InputError(
-            "a sheet with a row for each token needs a column for each annotator, "
-            f"not the one column {quoted(table.header[columns.at['annotator']])}"
-        )
-    position = table.find(*_POSITIONS)
-    if not collector.options.given("id"):
-        position = _find_id(columns, table.peek(2000)) if position is None else position
-    candidates = [at for at in columns.of_marks() if at != position]
-    unread = set(columns.others()) - {*candidates, position}
-    collector.pass_over("column", *(table.header[at] for at in unread))
-    probability = table.find("probability")
-    blocks = [
-        _block(id, rows, columns, candidates, probability, collector)
-        for id, rows in _sentences(table, columns, position, collector).items()
-    ]
-    tagged = collect_tags(blocks, [table.header[at] for at in candidates], collector, place="row")
-    layers = columns.layers(candidates[index] for index in tagged)
-    for index, marks in tagged.items():
-        for block, vote in zip(blocks, marks, strict=True):
-            if vote is not None:
-                collector.add(block.draft, layers[candidates[index]], vote)
+class TokenSheet:
+    """The columns of a sheet whose rows are tokens."""
 
+    def __init__(self, table: Table, collector: Collector) -> None:
+        self.table, self.collector, options = table, collector, collector.options
+        roles = ("token", "id", "text", "marks", "annotator", "question_id")
+        self.columns = columns = Columns(table, options, roles)
+        if "token" not in columns.at:
+            raise columns.missing("token", "the token")
+        collector.is_ours = table.header[:3] == _OUR_START and "annotator" not in columns.at
+        self.rows = list(table)
+        # Some tools repeat the header with the annotators' names made anonymous.
+        token = columns.at["token"]
+        if token and self.rows and self.rows[0][1][: token + 1] == table.header[: token + 1]:
+            del self.rows[0]
+        self.position = options.column_for("position", table)
+        if self.position is None and not options.given("id") and self._id_numbers_tokens():
+            self.position = columns.at.pop("id")
+        if "id" not in columns.at and (at := table.find(*_IDS)) in columns.others():
+            columns.at["id"] = at
 
-def _find_id(columns: Columns, sample: Sequence[Row]) -> int | None:
-    """Returns a column called "id" that turns out to number the tokens."""
-    position = None
-    if "id" in columns.at and column_key(columns.header[columns.at["id"]]) != "sentenceid":
-        ids = [columns.cell("id", cells) for _, cells in sample]
-        if len(ids) > 1 and all(a and b and a != b for a, b in pairwise(ids)):
-            position = columns.at.pop("id")
-    return position
+    @property
+    def key(self) -> int | None:
+        """The column that tells the sentences apart."""
+        return self.columns.at.get("id", self.columns.at.get("text"))
 
+    def _id_numbers_tokens(self) -> bool:
+        at = self.columns.at.get("id")
+        if at is None or column_key(self.table.header[at]) == "sentenceid":
+            return False
+        ids = [cells[at] for _, cells in self.rows]
+        return len(ids) > 1 and all(a and b and a != b for a, b in pairwise(ids))
 
-def _sentences(
-    table: Table, columns: Columns, position: int | None, collector: Collector
-) -> dict[str, list[Row]]:
-    """A new id or text starts a sentence. With neither, an empty row or a new question does."""
-    key_at = columns.at.get("id", columns.at.get("text"))
-    sentences: dict[str, list[Row]] = {}
-    key, question, last, place = "", "", -2, ""
-    for row, cells in table:
-        if not columns.cell("token", cells) and key_at is not None and is_total(cells):
-            collector.leave_out("row", "of totals")
-            continue
-        asked = columns.cell("question", cells) or question
-        new_place = "" if position is None else cells[position]
-        if key_at is None:
-            restarts = (
-                new_place.isdecimal() and place.isdecimal() and _count(new_place) < _count(place)
-            )
-            starts = row > last + 1 or asked != question or restarts
-            new = str(len(sentences) + 1) if starts else key
-        else:
-            new = cells[key_at] or key
-        if not new:
-            raise InputError(f"row {row}: the sentence's id is empty")
-        if new != key and new in sentences and position is None:
-            raise InputError(f"row {row}: the id {quoted(new)} is already used further up")
-        key, question, last, place = new, asked, row, new_place
-        # People give each question once. In a file of ours, an empty one means none.
-        if "question" in columns.at and columns.header[:3] != _OUR_START:
-            cells[columns.at["question"]] = question
-        rows = sentences.setdefault(key, [])
-        rows.append((row, cells))
-        if len(rows) > MAX_TOKENS:
+    def collect(self) -> None:
+        """Read a sheet with one column per annotator."""
+        columns, collector = self.columns, self.collector
+        columns.at.pop("annotator", None)
+        candidates = [at for at in columns.of_marks() if at != self.position]
+        sentences, blocks = [], []
+        for id, rows in self._sentences().items():
+            numbers, cells = zip(*rows, strict=True)
+            token = columns.at["token"]
+            doubtful = (row for row, cells in rows if not cells[token] or "\n" in cells[token])
+            with collector.record("sentence", f"row {next(doubtful, numbers[0])}"):
+                by_column = list(zip(*cells, strict=True))
+                blocks.append(
+                    Block(self.draft(id, rows), numbers, [by_column[at] for at in candidates])
+                )
+                sentences.append(rows)
+        names = [columns.header[at] for at in candidates]
+        kept = mark_columns(blocks, names, collector)
+        layers = columns.layers(candidates[index] for index in kept)
+        if layers.get(columns.at.get("marks", -1)) == GOLD:
+            collector.unnamed.add(GOLD)
+        for index, marks in collect_tags(blocks, names, kept, collector, place="row").items():
+            for block, vote in zip(blocks, marks, strict=True):
+                if vote is not None:
+                    collector.add(block.draft, layers[candidates[index]], vote)
+        others = [at for at in columns.others() if at not in layers and at != self.position]
+        if self.key is None and len(blocks) == 1:
+            self._check_has_no_id(others)
+        for block, rows in zip(blocks, sentences, strict=True):
+            self.describe(block.draft, rows, others)
+
+    def describe(self, draft: Draft, rows: Sequence[Row], others: Sequence[int]) -> None:
+        for at in others:
+            for value in dict.fromkeys(cells[at] for _, cells in rows):
+                self.collector.describe(draft, self.table.header[at], value)
+
+    def _check_has_no_id(self, others: Sequence[int]) -> None:
+        """A column whose values come in runs and never return may name the sentences."""
+        for at in others:
+            runs = [value for value, _ in groupby(cells[at] for _, cells in self.rows)]
+            if 1 < len(runs) == len(set(runs)) <= len(self.rows) / 2:
+                raise InputError(
+                    "nothing shows where a sentence ends; if the column "
+                    f"{quoted(self.table.header[at])} does, "
+                    f"add {column_option('id', self.table.header[at])}"
+                )
+
+    def _sentences(self) -> dict[str, list[Row]]:
+        """A new id or text starts a sentence. With neither, an empty row or a new question does."""
+        columns, position, key_at = self.columns, self.position, self.key
+        sentences: dict[str, list[Row]] = {}
+        key, question, last, place = "", "", -2, ""
+        for row, cells in self.rows:
+            if not columns.cell("token", cells) and key_at is not None and is_total(cells):
+                self.collector.leave_out("row", "of totals")
+                continue
+            asked = columns.cell("question", cells) or question
+            new_place = "" if position is None else cells[position]
+            if key_at is None:
+                are_numbers = new_place.isdecimal() and place.isdecimal()
+                restarts = are_numbers and position_order(new_place) < position_order(place)
+                starts = row > last + 1 or asked != question or restarts
+                new = str(len(sentences) + 1) if starts else key
+            else:
+                new = cells[key_at] or key
+            if not new:
+                raise InputError(f"row {row}: the sentence's id is empty")
+            if new != key and new in sentences and position is None:
+                raise InputError(
+                    f"row {row}: the id {quoted(new)} is already used further up{_long()}"
+                )
+            key, question, last, place = new, asked, row, new_place
+            # People give each question once. In a file of ours, an empty one means none.
+            if "question" in columns.at and not self.collector.is_ours:
+                cells[columns.at["question"]] = question
+            sentences.setdefault(key, []).append((row, cells))
+        for rows in sentences.values() if position is not None else ():
+            _sort(rows, position or 0)
+        return sentences
+
+    def draft(self, id: str, rows: Sequence[Row]) -> Draft:
+        """The sentence that has one of these rows for each token."""
+        columns = self.columns
+        by_column = list(zip(*(cells for _, cells in rows), strict=True))
+        tokens = by_column[columns.at["token"]]
+        if "" in tokens:
+            raise InputError("the token is empty")
+        if not self.collector.is_ours and "\n" in "".join(tokens):
             raise InputError(
-                f"row {row}: a sentence has more than the limit of {MAX_TOKENS:,} tokens"
+                'a token runs over several lines; a double quote as a token must be written as """"'
             )
-    if position is not None:
-        for rows in sentences.values():
-            _sort(rows, position)
-    return sentences
-
-
-def _count(digits: str) -> tuple[int, str]:
-    return len(digits.lstrip("0")), digits.lstrip("0")
-
-
-def _sort(rows: list[Row], position: int) -> None:
-    if all(cells[position].isdecimal() for _, cells in rows):
-        rows.sort(key=lambda row: _count(row[1][position]))
-        for (_, first), (row, second) in pairwise(rows):
-            if first[position] == second[position]:
-                raise InputError(f"row {row}: the sentence already has a token {first[position]}")
-
-
-def _block(
-    id: str,
-    rows: Sequence[Row],
-    columns: Columns,
-    candidates: Sequence[int],
-    probability: int | None,
-    collector: Collector,
-) -> Block:
-    numbers, cells = zip(*rows, strict=True)
-    by_column = list(zip(*cells, strict=True))
-    tokens = by_column[columns.at["token"]]
-    if "" in tokens:
-        raise InputError(f"row {numbers[tokens.index('')]}: the token is empty")
-    if columns.header[:3] != _OUR_START and "\n" in "".join(tokens):
-        row = next(row for row, token in zip(numbers, tokens, strict=True) if "\n" in token)
-        raise InputError(
-            f"row {row}: a token runs over several lines; "
-            'a double quote as a token must be written as """"'
-        )
-    first = [next(filter(None, column), "") for column in by_column]
-    text = columns.cell("text", first)
-    with located(f"row {numbers[0]}"):
-        fields = columns.fields(first)
+        first = [next(filter(None, column), "") for column in by_column]
+        text, fields = columns.cell("text", first), columns.fields(first)
         fields.setdefault("group", columns.cell("question_id", first))
         # A column called "sentence" holds the sentence's text, or its number.
         if spelling(text) != spelling("".join(tokens)):
             text = text if "id" in columns.at and all(token in text for token in tokens) else ""
         elif "id" not in columns.at:
             id = content_id(columns.cell("question", first), text)
-        draft = collector.sentence(id, text, tokens, **fields)
+        draft = self.collector.sentence(id, text, tokens, **fields)
         if "marks" in columns.at and columns.layer(columns.at["marks"]) == CONSENSUS:
             draft.extra["focus"] = None
             columns.add_figures(draft, first)
-            if probability is not None and first[probability]:
-                shares = by_column[probability]
+            if columns.probability is not None and first[columns.probability]:
+                shares = by_column[columns.probability]
                 draft.extra["probability"] = [number(cell, "probability") for cell in shares]
-    return Block(draft, numbers, [by_column[at] for at in candidates])
+        return draft
+
+
+def position_order(cell: str) -> tuple[int, str]:
+    return len(cell.lstrip("0")), cell.lstrip("0")
+
+
+def _sort(rows: list[Row], position: int) -> None:
+    if all(cells[position].isdecimal() for _, cells in rows):
+        rows.sort(key=lambda row: position_order(row[1][position]))
+        for (_, first), (row, second) in pairwise(rows):
+            if first[position] == second[position]:
+                raise InputError(
+                    f"row {row}: the sentence already has a token {first[position]}{_long()}"
+                )
+
+
+def _long() -> str:
+    return f"; if each row is one annotator's, name their column with {column_option('annotator')}"
 
 
 def write_token_sheet(corpus: Corpus, path: AnyPath) -> None:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
 
 from focus._util.errors import InputError, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks
+from focus.formats.brackets import parse_marked
 from focus.formats.collector import Collector, Draft
 from focus.formats.highlights import (
     cell_marks,
@@ -15,34 +14,35 @@ from focus.formats.highlights import (
 )
 from focus.formats.labels import means_not_answered
 from focus.formats.layers import GOLD, layer_named
-from focus.formats.options import ambiguous
-from focus.formats.passages import spelling
+from focus.formats.options import ambiguous, column_option
+from focus.formats.passages import Spans, spelling
 from focus.formats.sheets.sheet_columns import Columns, is_total, token_list
 from focus.formats.sheets.tables import Row, Table
+from focus.formats.sheets.times import TimeColumn
 from focus.formats.values import as_flag, content_id
-from focus.text.brackets import parse_brackets
 
 _ROLES = ("annotator", "marks", "text", "id", "token", "question_id", "not_answered", "time")
-_GERMAN_DATE = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 
 
 def collect_votes(table: Table, collector: Collector) -> None:
     sheet = _VoteSheet(table, collector)
     previous: list[str] = []
     waiting = []
-    for number, cells in table:
+    for number, cells in table.rows(collector):
         if is_total(cells):
             collector.leave_out("row", "of totals")
             continue
         previous = sheet.filled_down(cells, previous)
-        if not sheet.add(number, previous):
-            waiting.append((number, previous))
+        with collector.record("row", sheet.place(number, previous)):
+            if not sheet.add(previous):
+                waiting.append((number, previous))
     # A row that only says "not answered" may come before any that spells out its sentence.
     for number, cells in waiting:
-        if not sheet.add(number, cells):
-            if sheet.says_not_answered(cells):
-                raise InputError(f"row {number}: it does not say which sentence is not answered")
-            collector.leave_out("row", "with no text")
+        with collector.record("row", f"row {number}"):
+            if not sheet.add(cells):
+                if sheet.says_not_answered(cells):
+                    raise InputError("it does not say which sentence is not answered")
+                collector.leave_out("row", "with no text")
 
 
 class _VoteSheet:
@@ -50,17 +50,19 @@ class _VoteSheet:
         self.collector = collector
         self.columns = columns = Columns(table, collector.options, _ROLES)
         self.gold, self.status = table.find("gold"), table.find("status")
-        sample = table.peek(2000)
-        self._find_marks(sample)
+        rows = table.peek()
+        self._find_marks(rows)
         # Without a column of its own, the text is what the brackets stand in.
-        self.is_bracketed = "text" not in columns.at or not self._has_highlights(sample)
-        self.id_fits = _names_sentences(columns, sample) or bool(collector.options.given("id"))
-        unread = (at for at in columns.others() if at != self.gold)
-        collector.pass_over("column", *(table.header[at] for at in unread))
+        self.is_bracketed = "text" not in columns.at or not self._has_highlights(rows)
+        self.id_fits = _names_sentences(columns, rows) or bool(collector.options.given("id"))
+        self.others = [at for at in columns.others() if at != self.gold]
+        self.times = TimeColumn([columns.cell("time", cells) for _, cells in rows], collector)
+        if self.others:
+            collector.id_advice += f", or name a column of unique ids with {column_option('id')}"
         if not self.id_fits:
             collector.pass_over("row-numbering column", table.header[columns.at["id"]])
 
-    def _find_marks(self, sample: Sequence[Row]) -> None:
+    def _find_marks(self, rows: Sequence[Row]) -> None:
         columns = self.columns
         if "text" in columns.at and "marks" in columns.at:
             return
@@ -70,7 +72,7 @@ class _VoteSheet:
                 for at in columns.others()
                 if at != self.gold
                 and any(
-                    has_brackets_around(c[at], columns.cell("text", c) or None) for _, c in sample
+                    has_brackets_around(c[at], columns.cell("text", c) or None) for _, c in rows
                 )
             ]
             if len(found) > 1:
@@ -79,13 +81,11 @@ class _VoteSheet:
             if not found and "text" not in columns.at:
                 raise columns.missing("text", "the sentence with its brackets")
             columns.at["marks"] = found[0] if found else columns.at.pop("text")
-        if sample and not any("[" in columns.cell("marks", cells) for _, cells in sample):
-            if columns.others():
-                raise columns.missing("marks", "the focus")
-            self.collector.remark("column", "of marks with no brackets in it")
+        if rows and columns.others() and not any("[" in columns.cell("marks", c) for _, c in rows):
+            raise columns.missing("marks", "the focus")
 
-    def _has_highlights(self, sample: Sequence[Row]) -> bool:
-        pairs = [(self.columns.cell("marks", c), self.columns.cell("text", c)) for _, c in sample]
+    def _has_highlights(self, rows: Sequence[Row]) -> bool:
+        pairs = [(self.columns.cell("marks", c), self.columns.cell("text", c)) for _, c in rows]
         if any(has_brackets_around(cell, text) for cell, text in pairs):
             return False
         return any(
@@ -124,26 +124,27 @@ class _VoteSheet:
             return True
         return flag.lower() == "x" or as_flag(flag or 0, '"not answered"')
 
-    def add(self, number: int, cells: Sequence[str]) -> bool:
-        """False if it is not known yet which sentence the row is about."""
+    def place(self, number: int, cells: Sequence[str]) -> str:
         name = self.columns.cell("annotator", cells)
-        try:
-            draft = self._sentence(cells)
-            if draft is None:
-                return False
-            marks = self._marks(cells, draft)
-            if self.gold is not None and cells[self.gold] and GOLD not in draft.layers:
-                self.collector.add(draft, GOLD, self._cell_marks(cells[self.gold], draft))
-            if marks is None:
-                self.collector.leave_out("row", "with an empty cell for the marks")
-            elif name:
-                time = _time(self.columns.cell("time", cells))
-                self.collector.add(draft, layer_named(name), marks, time)
-            elif any(marks):
-                raise InputError("there are marks, but no annotator")
-        except InputError as error:
-            who = f", annotator {quoted(name)}" if name else ""
-            raise InputError(f"row {number}{who}: {error}") from None
+        return f"row {number}, annotator {quoted(name)}" if name else f"row {number}"
+
+    def add(self, cells: Sequence[str]) -> bool:
+        """False if it is not known yet which sentence the row is about."""
+        draft = self._sentence(cells)
+        if draft is None:
+            return False
+        name, marks = self.columns.cell("annotator", cells), self._marks(cells, draft)
+        if self.gold is not None and cells[self.gold] and GOLD not in draft.layers:
+            self.collector.add(draft, GOLD, self._cell_marks(cells[self.gold], draft))
+        if marks is None:
+            self.collector.leave_out("row", "with an empty cell for the marks")
+        elif name:
+            time = self.times.time(self.columns.cell("time", cells))
+            self.collector.add(draft, layer_named(name), marks, time)
+        elif any(marks):
+            raise InputError("there are marks, but no annotator")
+        for at in self.others:
+            self.collector.describe(draft, self.columns.header[at], cells[at])
         return True
 
     def _sentence(self, cells: Sequence[str]) -> Draft | None:
@@ -152,7 +153,7 @@ class _VoteSheet:
         if not text and mark_list(marked):
             text = " ".join(token_list(cell("token", cells)))
         elif not text and self.is_bracketed and not means_not_answered(marked):
-            text = parse_brackets(marked)[0].strip()
+            text = parse_marked(marked)[0].strip()
         id = cell("id", cells) if self.id_fits else ""
         if not text:
             return self.collector.known(id)
@@ -162,24 +163,24 @@ class _VoteSheet:
         tokens = None if self.collector.known(id) else token_list(cell("token", cells))
         return self.collector.sentence(id, text, tokens, **fields)
 
-    def _marks(self, cells: Sequence[str], draft: Draft) -> Marks | None:
+    def _marks(self, cells: Sequence[str], draft: Draft) -> Marks | Spans | None:
         cell = self.columns.cell("marks", cells)
         if self.says_not_answered(cells):
             return NOT_ANSWERED
         return self._cell_marks(cell, draft) if cell else None
 
-    def _cell_marks(self, cell: str, draft: Draft) -> Marks:
+    def _cell_marks(self, cell: str, draft: Draft) -> Marks | Spans:
         return cell_marks(cell, draft.passage, self.collector, bracketed=self.is_bracketed)
 
 
 def _unbracketed(cell: str) -> str:
-    return spelling(cell.replace("[", "").replace("]", ""))
+    return spelling(re.sub(r"\[|\](\{[^{}]*\})?", "", cell))
 
 
-def _names_sentences(columns: Columns, sample: Sequence[Row]) -> bool:
+def _names_sentences(columns: Columns, rows: Sequence[Row]) -> bool:
     """False for a column that only numbers the rows, so that no sentence would have two votes."""
-    ids = {columns.cell("id", cells) for _, cells in sample}
-    if "id" not in columns.at or len(ids) < len(sample) or "" in ids:
+    ids = {columns.cell("id", cells) for _, cells in rows}
+    if "id" not in columns.at or len(ids) < len(rows) or "" in ids:
         return True
     source = "text" if "text" in columns.at else "marks"
     votes = {
@@ -188,17 +189,6 @@ def _names_sentences(columns: Columns, sample: Sequence[Row]) -> bool:
             _unbracketed(columns.cell(source, c)),
             columns.cell("annotator", c),
         )
-        for _, c in sample
+        for _, c in rows
     }
     return len({vote[:2] for vote in votes}) == len(votes)
-
-
-def _time(cell: str) -> datetime | None:
-    """An ISO or a German date. With any other, the order of the rows decides."""
-    if not cell:
-        return None
-    iso = _GERMAN_DATE.sub(lambda date: f"{date[3]}-{date[2]:0>2}-{date[1]:0>2}", cell)
-    with suppress(ValueError):
-        time = datetime.fromisoformat(iso)
-        return time if time.tzinfo else time.replace(tzinfo=UTC)
-    return None

@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,17 @@ import pandas as pd
 
 from focus._util.errors import InputError, counted, listed, quoted, warn
 from focus._util.files import AnyPath
-from focus.formats.sheets.tables import reading_table, write_table
+from focus.formats.account import Account
+from focus.formats.options import column_option
+from focus.formats.sheets.tables import Table, column_key, finding_table, write_table
 
-_TASK = ("task", "task id", "item", "item id")
-_WORKER = ("worker", "worker id", "annotator", "annotator id")
-_LABEL = ("label", "gold", "true label")
+_NAMES = {
+    "task": ("task", "task id", "item", "item id", "_unit_id", "HITId"),
+    "worker": ("worker", "worker id", "annotator", "annotator id"),
+    "label": ("label", "gold", "true label"),
+}
+_SYNONYMS = {"id": "task", "item": "task", "annotator": "worker"}
+Columns = Mapping[str, Sequence[str]]
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–"}
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
@@ -24,21 +31,56 @@ _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
-def read_votes(path: AnyPath) -> pd.DataFrame:
+@contextmanager
+def _reading(
+    path: AnyPath, roles: Sequence[str], columns: Columns | None, *, is_votes: bool = False
+) -> Iterator[tuple[Table, list[int]]]:
+    """The table and where it has these roles. Tables beside the votes may keep the usual names."""
+    given: dict[str, list[str]] = {role: [] for role in _NAMES}
+    for role, names in (columns or {}).items():
+        if _SYNONYMS.get(role, role) not in given:
+            raise InputError(f"{quoted(role)} is not one of the roles: {', '.join(_NAMES)}")
+        given[_SYNONYMS.get(role, role)] += names
+    wanted = {role: [*given[role], *_NAMES[role]] for role in roles}
+    if is_votes:
+        wanted = {
+            role: given[role] or wanted[role][: 1 if role == "label" else None] for role in roles
+        }
+    keys = [set(map(column_key, names)) for names in wanted.values()]
+    with finding_table(path, lambda row: sum(not k.isdisjoint(row) for k in keys)) as table:
+        found = {role: table.find(*names) for role, names in wanted.items()}
+        if missing := [role for role, at in found.items() if at is None]:
+            raise InputError(
+                f"there is no column {listed(wanted[role][0] for role in missing)}; the columns "
+                f"are {listed(filter(None, table.header), most=30)}; "
+                f"add {' '.join(map(column_option, missing))}"
+            )
+        yield table, [at for at in found.values() if at is not None]
+
+
+def read_votes(path: AnyPath, columns: Columns | None = None) -> pd.DataFrame:
     """`task`, `worker` and `label` as text. An empty label is missing: no vote."""
-    rows, notes = [], []
-    with reading_table(path, _TASK, _WORKER, _LABEL[0]) as table:
-        task, worker, label = table.column(*_TASK), table.column(*_WORKER), table.column("label")
-        for number, cells in table:
-            if cells[task] and cells[worker]:
-                rows.append((cells[task], cells[worker], cells[label]))
-            elif cells[label]:
-                raise InputError(f"row {number}: no {'worker' if cells[task] else 'task'} is named")
-            else:
+    rows, notes, account = [], [], Account()
+    with _reading(path, list(_NAMES), columns, is_votes=True) as (table, (task, worker, label)):
+        tainted, status = table.find("_tainted"), table.find("AssignmentStatus")
+        for number, cells in table.rows(account):
+            if tainted is not None and cells[tainted].lower() in ("true", "1", "wahr"):
+                account.leave_out("tainted row")
+            elif status is not None and cells[status].lower() == "rejected":
+                account.leave_out("rejected row")
+            elif not cells[label] and not (cells[task] and cells[worker]):
                 notes.append(number)
+            else:
+                with account.record("row", f"row {number}"):
+                    if not (cells[task] and cells[worker]):
+                        raise InputError(f"no {'worker' if cells[task] else 'task'} is named")
+                    rows.append((cells[task], cells[worker], cells[label]))
+        account.check_records()
         uses = Counter(row[2] for row in rows if row[2])
         if not uses:
             raise InputError("there are no votes")
+    if account.notes():
+        account.report(f"{path}: read {counted(uses.total(), 'vote')}")
     # The commonest spelling of a label stands for the others.
     spellings = {_label_key(label): label for label in sorted(uses, key=lambda x: (uses[x], x))}
     if respelt := sorted(uses.keys() - spellings.values()):
@@ -50,12 +92,13 @@ def read_votes(path: AnyPath) -> pd.DataFrame:
     return votes
 
 
-def read_labels(path: AnyPath, votes: pd.DataFrame) -> "pd.Series[Any]":
+def read_labels(
+    path: AnyPath, votes: pd.DataFrame, columns: Columns | None = None
+) -> "pd.Series[Any]":
     """Gold or known labels by task, spelt as the votes spell them."""
     spellings = {_label_key(label): label for label in votes["label"].dropna().unique()}
     labels: dict[str, str] = {}
-    with reading_table(path, _TASK, _LABEL) as table:
-        task, label = table.column(*_TASK), table.column(*_LABEL)
+    with _reading(path, ("task", "label"), columns) as (table, (task, label)):
         for number, cells in table:
             if not cells[label]:
                 continue
@@ -73,19 +116,20 @@ def read_labels(path: AnyPath, votes: pd.DataFrame) -> "pd.Series[Any]":
     return pd.Series(labels, name="label")
 
 
-def read_features(path: AnyPath, votes: pd.DataFrame) -> pd.DataFrame:
+def read_features(
+    path: AnyPath, votes: pd.DataFrame, columns: Columns | None = None
+) -> pd.DataFrame:
     """Numbers by task, with NaN for gaps. A column with no name, such as row numbers, is none."""
     rows: dict[str, list[float]] = {}
-    with reading_table(path, _TASK) as table:
-        task = table.column(*_TASK)
-        columns = {at: name for at, name in enumerate(table.header) if name and at != task}
-        if not columns:
+    with _reading(path, ["task"], columns) as (table, (task,)):
+        features = {at: name for at, name in enumerate(table.header) if name and at != task}
+        if not features:
             raise InputError(f"there is no column of features beside {quoted(table.header[task])}")
         numbers = _Numbers()
         for number, cells in table:
             if not cells[task]:
                 raise InputError(f"row {number}: no task is named")
-            row = [numbers.read(cells[at], number, name) for at, name in columns.items()]
+            row = [numbers.read(cells[at], number, name) for at, name in features.items()]
             earlier = rows.setdefault(cells[task], row)
             if earlier is not row and not np.array_equal(earlier, row, equal_nan=True):
                 raise InputError(

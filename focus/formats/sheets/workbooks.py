@@ -24,9 +24,9 @@ _SPELLED_CONTROL = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
 @contextmanager
-def reading_sheets(path: Path) -> Iterator[dict[str, Iterator[list[str]]]]:
-    """Each sheet's rows, by the sheet's name. Errors name the file."""
-    with located(path), ExitStack() as stack:
+def reading_sheets(path: Path, shown: object) -> Iterator[dict[str, Iterator[list[str]]]]:
+    """Each sheet's rows, by the sheet's name. Errors name the file as `shown`."""
+    with located(shown), ExitStack() as stack:
         spare(path)
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="openpyxl")

@@ -1,7 +1,6 @@
 """brat's standoff files: a folder for each annotator, with a .txt and an .ann for each document."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -9,7 +8,7 @@ from urllib.parse import unquote
 import msgspec
 
 from focus._util.errors import InputError, located, quoted
-from focus._util.files import files_in, read_text, reading_text
+from focus._util.files import files_in, read_text
 from focus.formats.collector import Collector
 from focus.formats.fields import parsed_fields
 from focus.formats.layers import layer_named
@@ -21,8 +20,9 @@ from focus.formats.passages import (
     spelling,
     utf16_units,
 )
-from focus.formats.records.json_lines import decode, numbered_lines
+from focus.formats.records.json_lines import decode
 from focus.formats.source import Source
+from focus.formats.spans import MOVED, nearby_span
 from focus.formats.standoff.documents import Document, Mention, collect_documents, lines_of
 from focus.text.tokens import Extent, composed
 
@@ -34,6 +34,7 @@ _OFFSETS = rf"{_NUMBERS}(?:;{_NUMBERS})*"
 # A label may hold spaces and end in a number, so the offsets are the last numbers before the tab.
 _TEXT_BOUND = re.compile(rf"\S+\t([^\t]{{1,200}}?) ({_OFFSETS})(?:\t(.*))?")
 _UNTABBED = re.compile(rf"\S+\s+(\S+) ({_OFFSETS}) (.*)")
+_ID = re.compile(r"\s*(?:[TREAMN#]\d+\s|[TREAMN#*]\S*\t)")
 _OTHER_UNITS: dict[str, Unit] = {
     "UTF-16 offsets": utf16_units,
     "offsets that count a CRLF once": lambda character: character != "\r",
@@ -65,11 +66,17 @@ def read_brat(source: Source, collector: Collector) -> None:
     if not files:
         raise InputError("there is no .ann file in it")
     index = _index(root)
-    documents = [_document(file, root, collector) for file in files]
+    collector.is_ours = bool(index)
+    read = {}
+    for file in files:
+        with collector.record("file", str(file.relative_to(root))):
+            read[file] = _document(file, root, collector)
+    collector.check_records()
+    documents = list(read.values())
     has_folders = any(file.parent != root for file in files)
     # Files of one text, side by side, are each an annotator's.
     are_copies = not (index or has_folders) and len({d.text for d in documents}) == 1 < len(files)
-    for file, document in zip(files, documents, strict=True):
+    for file, document in read.items():
         parts = file.relative_to(root).with_suffix("").parts
         is_outside = has_folders and len(parts) == 1
         if len(parts) == 1:
@@ -107,21 +114,33 @@ def _index(root: Path) -> dict[str, dict[str, Any]]:
 
 def _document(file: Path, root: Path, collector: Collector) -> Document:
     place = file.relative_to(root)
-    text = read_text(file.with_suffix(".txt"), shown=place.with_suffix(".txt"))
-    with reading_text(file, shown=place) as stream:
-        mentions = _mentions(numbered_lines(stream), text, collector)
+    text = read_text(file.with_suffix(".txt"), shown=file.with_suffix(".txt").name)
+    mentions = _mentions(_lines(read_text(file, shown="")), text, str(place), collector)
     document = Document("", str(place), None, text, lines_of(text))
     document.attach(mentions)
     return document
 
 
-def _mentions(lines: Iterator[tuple[int, str]], text: str, collector: Collector) -> list[Mention]:
+def _lines(content: str) -> list[tuple[int, str]]:
+    """The annotations with their line numbers. A span's stored text may hold line breaks."""
+    lines: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(content.split("\n" if "\n" in content else "\r"), 1):
+        if lines and lines[-1][1][0][0] in "T#" and not _ID.match(line):
+            lines[-1][1].append(line)
+        elif line.strip():
+            lines.append((number, [line.lstrip()]))
+    return [(number, " ".join(parts).replace("\r", " ")) for number, parts in lines]
+
+
+def _mentions(
+    lines: list[tuple[int, str]], text: str, place: str, collector: Collector
+) -> list[Mention]:
     mentions: dict[str, Mention] = {}
     triggers: dict[str, str] = {}
     attributes = []
     for number, line in lines:
         words = composed(line).split()
-        with located(f"line {number}"):
+        with collector.record("line", f"{place}: line {number}"):
             if words[0][0] == "T":
                 if words[0] in mentions:
                     raise InputError(f"the id {quoted(words[0])} is already used")
@@ -148,7 +167,13 @@ def _mention(line: str, text: str, collector: Collector) -> Mention:
         raise InputError(f"expected an id, a label, offsets and a text, not {quoted(line)}")
     label, offsets, stored = match.groups()
     spans = [(int(a), int(b)) for a, b in map(str.split, offsets.split(";"))]
-    return Mention(composed(label), _fitted(spans, stored, text, collector))
+    fragments: list[Extent] = []
+    for start, end in _fitted(spans, stored, text, collector):
+        # brat breaks a span into fragments at each line end.
+        gap = text[fragments[-1][1] : start] if fragments else ""
+        is_continued = gap.isspace() and ("\n" in gap or "\r" in gap)
+        fragments.append((fragments.pop()[0] if is_continued else start, end))
+    return Mention(composed(label), fragments)
 
 
 def _fitted(
@@ -157,14 +182,22 @@ def _fitted(
     """The spans in code points. Their stored text shows if the .txt was saved again since."""
     if not stored or _cover(spans, stored, text):
         return [check_span(span, text) for span in spans]
+    # brat counts a byte-order mark, which reading the text has taken off.
+    if _cover(shifted := [(max(start - 1, 0), end - 1) for start, end in spans], stored, text):
+        collector.remark("span", "read one character earlier, as after a byte-order mark")
+        return shifted
     for name, unit in _OTHER_UNITS.items():
         moved = [in_code_points(span, text, unit) for span in spans]
         if _cover(fitting := [span for span in moved if span], stored, text):
             collector.remark("span", f"read with {name}, which alone fit the stored text")
             return fitting
+    if len(spans) == 1:
+        found = nearby_span(spans[0], stored, text)
+        collector.remark("span", MOVED)
+        return [found]
     covered = " ".join(text[slice(*check_span(span, text))] for span in spans)
     raise InputError(
-        f"the span says {quoted(stored)}, but at its offsets the .txt has {quoted(covered)}"
+        f"the span says {quoted(stored)}, but at its offsets the text has {quoted(covered)}"
     )
 
 

@@ -6,23 +6,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from focus._util.errors import InputError, located, quoted
+from focus._util.errors import InputError, listed, quoted
 from focus._util.files import AnyPath, writing_bytes
-from focus._util.limits import MAX_COLUMNS, MAX_TOKENS
+from focus._util.limits import MAX_COLUMNS, MAX_DOCUMENT_TOKENS
 from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
 from focus.formats.layers import GOLD, in_order, layer_named, layers_of, short_name
+from focus.formats.options import column_option
 from focus.formats.records.json_lines import decode
-from focus.formats.roles import usual_keys
+from focus.formats.roles import first_named, usual_keys
 from focus.formats.sheets.tables import column_key
 from focus.formats.source import Source
-from focus.formats.tags import Block, collect_tags, is_tag
+from focus.formats.tags import Block, collect_tags, is_tag, mark_columns
 from focus.text.tokens import composed
 
 _COMMENT = re.compile(r"#[ \xa0]*([\w.-]+)[ \xa0]*=[ \xa0]([^\r\n]*)")
 _COLUMNS = "global.columns"
+_INDEX = re.compile(r"[0-9]+([-.][0-9]+)?")
+_NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 
 
 @dataclass
@@ -35,7 +38,7 @@ class _Lines:
 
 
 def is_conll(source: Source) -> bool:
-    if source.suffix in (".conll", ".bio", ".iob"):
+    if source.suffix in (".conll", ".conllu", ".bio", ".iob", ".iob2"):
         return True
     lines = [line for line in source.head if line.strip()]
     if any(_is_table_header(line, source) for line in lines):
@@ -59,22 +62,55 @@ def _is_table_header(line: str, source: Source) -> bool:
 
 
 def read_conll(source: Source, collector: Collector) -> None:
-    names: list[str] = []
-    is_named = False
+    parts = list(_sentences(source.lines()))
+    header = _header(parts[0])
+    parts = [part for part in parts if part.rows]
+    collector.is_ours = _COLUMNS in (parts[0].comments if parts else ()) and header[:1] == ["token"]
+    width = len(header) or (len(parts[0].rows[0]) if parts else 1)
+    token = _token_column(header, parts)
+    names = (header or [str(at) for at in range(1, width + 1)])[token + 1 :]
     blocks: list[Block] = []
-    for index, part in enumerate(_sentences(source.lines())):
-        if index == 0:
-            names, is_named = _names(part)
-        if part.rows:
-            blocks.append(_block(part, len(names), str(len(blocks) + 1), collector))
-    columns = collect_tags(blocks, names, collector, place="line")
-    if blocks and not columns and not is_named:
-        raise InputError("no column holds tags such as B, I and O, or 1 and 0")
-    for count, (at, marks) in enumerate(columns.items(), 1):
-        layer = layer_named(names[at] if is_named else f"a{count}")
+    for number, part in enumerate(parts, 1):
+        with collector.record("sentence", f"line {_doubtful_line(part, width)}"):
+            blocks.append(_block(part, width, token, str(number), collector))
+    collector.check_records()
+    kept = mark_columns(blocks, names, collector)
+    unread = [name for at, name in enumerate(names) if at not in kept]
+    collector.pass_over("column", *(() if collector.is_ours else unread))
+    if blocks and not header:
+        _check_unnamed(kept, names, is_treebank=bool(token and unread), collector=collector)
+    for count, (at, marks) in enumerate(
+        collect_tags(blocks, names, kept, collector, place="line").items(), 1
+    ):
+        layer = layer_named(names[at] if header else f"a{count}")
+        collector.unnamed.update(() if header else [layer])
         for block, vote in zip(blocks, marks, strict=True):
             if vote is not None:
                 collector.add(block.draft, layer, vote)
+
+
+def _check_unnamed(
+    kept: list[int], names: list[str], *, is_treebank: bool, collector: Collector
+) -> None:
+    if not kept:
+        kind = "this is a treebank, as in CoNLL-U, and " if is_treebank else ""
+        raise InputError(f"{kind}no column holds tags such as B, I and O, or 1 and 0")
+    if is_treebank and len(kept) > 1 and not collector.options.given("annotator"):
+        raise InputError(
+            f"the columns {listed(names[at] for at in kept)} hold tags, and may be layers of one "
+            "annotation; name each annotator's column, as in "
+            + column_option("annotator", names[kept[0]])
+        )
+
+
+def _token_column(header: list[str], parts: Sequence[_Lines]) -> int:
+    """The column of the words, which may come after one that numbers them."""
+    if name := first_named((*usual_keys("token"), "form"), header[:3]):
+        return header.index(name)
+    rows = [cells for part in parts for cells in part.rows]
+    numbered = sum(len(cells) > 2 and _INDEX.fullmatch(cells[0]) is not None for cells in rows)
+    has_words = not all(len(cells) > 1 and is_tag(cells[1]) for cells in rows)
+    return int(numbered > 0.9 * len(rows) and has_words)
 
 
 def _sentences(lines: Iterable[str]) -> Iterator[_Lines]:
@@ -97,9 +133,9 @@ def _sentences(lines: Iterable[str]) -> Iterator[_Lines]:
         starts_document = cells[0] == "-DOCSTART-" and "id" not in part.comments
         if starts_document or (line[0] == "#" and _is_remark(cells)):
             continue
-        if len(part.rows) == MAX_TOKENS or len(cells) > MAX_COLUMNS:
+        if len(part.rows) == MAX_DOCUMENT_TOKENS or len(cells) > MAX_COLUMNS:
             raise InputError(
-                f"line {number}: more than the limit of {MAX_TOKENS:,} tokens in a sentence "
+                f"line {number}: more than the limit of {MAX_DOCUMENT_TOKENS:,} tokens "
                 f"or {MAX_COLUMNS:,} columns; an empty line ends a sentence"
             )
         part.numbers.append(number)
@@ -119,17 +155,16 @@ def _is_remark(cells: list[str]) -> bool:
     return len(cells) < 2 or not is_tag(cells[-1]) or inner_words
 
 
-def _names(first: _Lines) -> tuple[list[str], bool]:
-    """The columns after the token, and whether a comment or a header line gave those names."""
+def _header(first: _Lines) -> list[str]:
+    """The columns' names, if a comment or a header line gives them."""
     if _COLUMNS in first.comments:
-        return [composed(_unquoted(name)) for name in _cells(first.comments[_COLUMNS])[1:]], True
-    if not first.rows:
-        return [], False
-    cells = first.rows[0]
-    if _is_header(cells):
+        return [composed(_unquoted(name)) for name in _cells(first.comments[_COLUMNS])]
+    cells = first.rows[0] if first.rows else []
+    is_numbered = bool(first_named(("id", "nr", *usual_keys("position")), cells[:1]))
+    if _is_header(cells) or (is_numbered and _is_header(cells[1:])):
         del first.rows[0], first.numbers[0]
-        return list(map(composed, cells[1:])), True
-    return [str(at) for at in range(2, len(cells) + 1)], False
+        return list(map(composed, cells))
+    return []
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -138,21 +173,30 @@ def _is_header(cells: Sequence[str]) -> bool:
     return not is_tag(cells[-1]) or (len(cells[1]) == 1 and not is_tag(cells[1]))
 
 
-def _block(part: _Lines, width: int, number: str, collector: Collector) -> Block:
-    for line, cells in zip(part.numbers, part.rows, strict=True):
-        if len(cells) != width + 1 or not cells[0]:
+def _doubtful_line(part: _Lines, width: int) -> int:
+    lines = zip(part.numbers, part.rows, strict=True)
+    return next((line for line, cells in lines if len(cells) != width), part.numbers[0])
+
+
+def _block(part: _Lines, width: int, token: int, number: str, collector: Collector) -> Block:
+    for cells in part.rows:
+        if len(cells) != width or not cells[token]:
             raise InputError(
-                f"line {line}: expected a token and {width:,} more columns, as in the first line, "
+                f"expected a token and {width - 1:,} more columns, as in the first line, "
                 f"not {quoted(' '.join(cells))}"
             )
-    tokens, *columns = zip(*part.rows, strict=True)
+    lines = list(zip(part.numbers, part.rows, strict=True))
+    if token and any(cells[0].isdecimal() for cells in part.rows):
+        # CoNLL-U numbers a contraction 3-4 beside its two words, and an elided word 3.1.
+        lines = [(line, cells) for line, cells in lines if not _NO_WORD.fullmatch(cells[0])]
+    numbers, rows = zip(*lines, strict=True)
+    tokens, *columns = list(zip(*rows, strict=True))[token:]
     comments = {key: _unquoted(value) for key, value in part.comments.items()}
     id = composed(comments.get("id") or comments.get("sent_id") or number)
-    with located(f"line {part.numbers[0]}"):
-        if collector.known(id):
-            raise InputError(f"the id {quoted(id)} is already used")
-        draft = collector.sentence(id, comments.get("text"), tokens, **parsed_fields(comments))
-    return Block(draft, part.numbers, columns)
+    if collector.known(id):
+        raise InputError(f"the id {quoted(id)} is already used")
+    draft = collector.sentence(id, comments.get("text"), tokens, **parsed_fields(comments))
+    return Block(draft, numbers, columns)
 
 
 def _unquoted(value: str) -> str:

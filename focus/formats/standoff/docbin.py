@@ -1,6 +1,7 @@
 """spaCy's DocBin: a Doc for each sentence, with a span group for each annotator."""
 
 import zlib
+from bisect import bisect_left
 from typing import Any
 
 from focus._util.errors import InputError, located, quoted
@@ -9,9 +10,10 @@ from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
-from focus.formats.labels import focus_labels, means_not_answered
+from focus.formats.labels import means_not_answered
 from focus.formats.layers import CONSENSUS, GOLD, layer_named, layers_of, short_name
 from focus.formats.source import Source
+from focus.formats.spans import tidy_label
 from focus.formats.values import as_id
 from focus.text.alignment import marked_runs
 
@@ -59,12 +61,10 @@ def _doc(sentence: Sentence, vocabulary: Any) -> Any:
 
 def read_docbin(source: Source, collector: Collector) -> None:
     docs = _docs(source.buffer.read())
-    groups = [_groups(doc) for doc in docs]
-    found = {span.label_ for by_name in groups for spans in by_name.values() for span in spans}
-    labels = focus_labels((x for x in found if not means_not_answered(x)), collector.options)
-    for number, (doc, by_name) in enumerate(zip(docs, groups, strict=True), 1):
-        with located(f"document {number}"):
-            _add(doc, str(number), by_name, labels, collector)
+    collector.is_ours = all(_KEY in doc.user_data for doc in docs)
+    for number, doc in enumerate(docs, 1):
+        with collector.record("document", f"document {number}"):
+            _add(doc, str(number), collector)
 
 
 def _docs(packed: bytes) -> list[Any]:
@@ -91,9 +91,7 @@ def _groups(doc: Any) -> dict[str, list[Any]]:
     return groups
 
 
-def _add(
-    doc: Any, number: str, groups: dict[str, list[Any]], labels: set[str], collector: Collector
-) -> None:
+def _add(doc: Any, number: str, collector: Collector) -> None:
     ours = doc.user_data.get(_KEY)
     described = ours if isinstance(ours, dict) else {"id": number, "text": doc.text}
     kept = [token for token in doc if ours or not token.is_space]
@@ -102,8 +100,17 @@ def _add(
         return
     id, text = as_id(described.get("id"), "the id"), str(described.get("text") or "")
     draft = collector.sentence(id, text, [token.text for token in kept], **parsed_fields(described))
+    positions = [token.i for token in kept]
+    groups = _groups(doc)
+    if not ours and list(groups) == [GOLD] and GOLD not in doc.spans:
+        collector.unnamed.add(GOLD)
     for layer, spans in groups.items():
-        marked = {token.i for span in spans if span.label_ in labels for token in span}
+        runs = (
+            (bisect_left(positions, s.start), bisect_left(positions, s.end), s.label_)
+            for s in spans
+        )
+        marks = draft.passage.over_tokens(
+            (a, b, tidy_label(label)) for a, b, label in runs if a < b
+        )
         unanswered = any(means_not_answered(span.label_) for span in spans)
-        marks: Marks = NOT_ANSWERED if unanswered else [int(token.i in marked) for token in kept]
-        collector.add(draft, layer, marks)
+        collector.add(draft, layer, NOT_ANSWERED if unanswered else marks)

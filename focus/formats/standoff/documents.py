@@ -3,23 +3,22 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from focus._util.errors import located
+from focus._util.errors import option
 from focus.data.sentence import NOT_ANSWERED
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import (
     as_question_form,
-    focus_labels,
     is_question_form,
     means_focus,
     means_not_answered,
-    named_labels,
 )
+from focus.formats.passages import LabelledSpan
 from focus.formats.sheets.tables import column_key
 from focus.formats.source import Source
+from focus.formats.spans import tidy_label
 from focus.formats.values import question_id
 from focus.text.questions import question_form
 from focus.text.tokens import Extent
@@ -40,6 +39,8 @@ class Mention:
     label: str
     spans: list[Extent]
     attributes: dict[str, str] = field(default_factory=dict)
+    # Whether it is the rest of a span that starts in an earlier unit.
+    is_continued: bool = False
 
 
 @dataclass(slots=True)
@@ -65,14 +66,17 @@ class Document:
     units: list[Unit]
     # For a document that we wrote: its one sentence, as arguments of `Collector.sentence`.
     described: dict[str, Any] | None = None
+    mentions: Sequence[Mention] = ()
 
     def attach(self, mentions: Sequence[Mention]) -> None:
+        self.mentions = mentions
         starts, ends = [unit.start for unit in self.units], [unit.end for unit in self.units]
         for mention in mentions:
             for start, end in mention.spans:
                 for unit in self.units[bisect_right(ends, start) : bisect_left(starts, end)]:
                     part = [(max(start, unit.start), min(end, unit.end))]
-                    unit.mentions.append(Mention(mention.label, part, mention.attributes))
+                    piece = Mention(mention.label, part, mention.attributes, start < unit.start)
+                    unit.mentions.append(piece)
 
     def text_of(self, unit: Unit) -> str:
         return self.text[unit.start : unit.end]
@@ -93,6 +97,7 @@ def read_question_list(source: Source, collector: Collector) -> None:
 
 
 def collect_documents(documents: Sequence[Document], collector: Collector) -> None:
+    collector.id_advice = "every annotator's copy of a document must have the same text"
     copies: dict[str, list[Document]] = {}
     for document in documents:
         copies.setdefault(document.name, []).append(document)
@@ -103,17 +108,31 @@ def collect_documents(documents: Sequence[Document], collector: Collector) -> No
         for mention in unit.mentions
         if not _is_on_question(mention, document.text_of(unit)) and not _is_about_answer(mention)
     }
-    labels = (
-        named_labels(found, collector.options)
-        or set(filter(means_focus, found))
-        or focus_labels(found, collector.options)
-    )
-    collector.pass_over("label", *(found - labels))
+    # What is a question must not depend on the labels that the user picks.
+    main = set(filter(means_focus, found)) or found
+    # WebAnno counts each document's sentences anew.
+    owners = {(unit.id, d.name) for d in documents for unit in d.units if unit.id}
+    if len(dict(owners)) < len(owners):
+        for document in documents:
+            for unit in document.units:
+                unit.id = unit.id and f"{document.name}/{unit.id}"
     for same in copies.values():
-        questions = _questions(same, labels)
+        questions = _questions(same, main)
         for document in same:
-            with located(document.place) if len(documents) > 1 else nullcontext():
-                _collect(document, questions, labels, collector, is_alone=len(copies) == 1)
+            if collector.options.split and not questions and document.described is None:
+                _take_whole(document)
+            is_marked = any(unit.mentions for unit in document.units)
+            if document.layer and not is_marked and not collector.keeps_unmarked(document.layer):
+                document.layer = None
+            with collector.record("document", document.place or "the list"):
+                _collect(document, questions, main, collector, is_alone=len(copies) == 1)
+
+
+def _take_whole(document: Document) -> None:
+    """Make one unit of a document's lines, for `split_documents` to cut outside all spans."""
+    if document.units and document.units[0].tokens is None:
+        document.units = [Unit(0, len(document.text))]
+        document.attach(document.mentions)
 
 
 def is_scheme_label(label: str) -> bool:
@@ -173,6 +192,9 @@ def _collect(
     is_alone: bool,
 ) -> None:
     answers = list(_answers(document, questions))
+    for unit in (document.units[index] for index in questions if index < len(document.units)):
+        spans = (m for m in unit.mentions if not _is_on_question(m, document.text_of(unit)))
+        collector.leave_out("span", "on a question", sum(not _is_about_answer(m) for m in spans))
     for count, (unit, fields, forms) in enumerate(answers, 1):
         start = unit.start
         if document.described is not None:
@@ -226,18 +248,24 @@ def _form(mention: Mention) -> str | None:
 def _add_marks(
     document: Document, unit: Unit, start: int, draft: Draft, labels: set[str], collector: Collector
 ) -> None:
-    spans = []
+    spans: list[LabelledSpan] = []
     unanswered = False
     for mention in unit.mentions:
         said = [mention.label, *(value or key for key, value in mention.attributes.items())]
         unanswered |= any(map(means_not_answered, said))
-        if mention.label in labels:
-            spans += [(max(a - start, 0), b - start) for a, b in mention.spans if b > start]
+        if not _is_about_answer(mention) and not _is_on_question(mention, document.text_of(unit)):
+            label = tidy_label(mention.label)
+            if mention.is_continued:
+                advice = f"; {option('split=True', '--split')} keeps them whole"
+                collector.remark(
+                    "span", "cut at a line's end" + advice * ("question" not in draft.fields)
+                )
+            spans += [(max(a - start, 0), b - start, label) for a, b in mention.spans if b > start]
         if mention.label in labels or _is_about_answer(mention):
             draft.opinions += [
                 ("answer_type", value)
                 for key, value in mention.attributes.items()
                 if value and column_key(key) in {*_ANSWER_TYPE, "type", "value"}
             ]
-    marks = draft.passage.marks(spans, document.text[start : unit.end])
+    marks = draft.passage.placed(spans, document.text[start : unit.end])
     collector.add(draft, str(document.layer), NOT_ANSWERED if unanswered else marks)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from focus._util.errors import InputError, located, quoted
 from focus._util.files import bounded_lines, files_in, reading_text
-from focus._util.limits import MAX_TOKENS
+from focus._util.limits import MAX_DOCUMENT_TOKENS
 from focus.formats.collector import Collector
 from focus.formats.layers import layer_named
 from focus.formats.options import ReadOptions
@@ -21,6 +21,13 @@ from focus.formats.standoff.documents import (
     collect_documents,
     is_scheme_label,
 )
+from focus.formats.standoff.webanno_files import (
+    UNANNOTATED,
+    annotation_files,
+    has_signature,
+    inner_archives,
+    owners,
+)
 from focus.text.tokens import Extent, composed, locate_tokens
 
 SIGNATURE = "#FORMAT=WebAnno TSV 3"
@@ -31,7 +38,6 @@ _VALUE = re.compile(r"(?:\\.|[^\\|])++")
 _NUMBERED = re.compile(r"(?<!\\)\[[0-9_]+\]$")
 # DKPro's layers for parts of speech, lemmas and syntax, which cover every token.
 _GRAMMAR = re.compile(r"\.api\.(lexmorph|segmentation|syntax)\.")
-_UNANNOTATED = "INITIAL_CAS"
 
 
 @dataclass
@@ -55,46 +61,27 @@ class _Rows:
 
 def is_webanno(source: Source) -> bool:
     if source.container is Container.FOLDER:
-        return bool(files_in(source.path, ".tsv"))
+        files = files_in(source.path, ".tsv")
+        return any(map(has_signature, files)) or bool(inner_archives(source.path))
     return "".join(source.head).lstrip().startswith("#FORMAT=WebAnno")
 
 
 def read_webanno(source: Source, collector: Collector) -> None:
     path, options = source.path, source.options
+    found: dict[Path, Document] = {}
     if source.container is Container.FOLDER:
-        files, documents = files_in(path, ".tsv"), []
-        for file in files:
-            place = str(file.relative_to(path))
-            with reading_text(file, shown=place) as stream:
-                documents.append(_document(bounded_lines(stream), place, options))
+        for place, file in annotation_files(source, collector):
+            with collector.record("file", str(place)), reading_text(file, shown="") as stream:
+                found[place] = _document(bounded_lines(stream), str(place), options)
+        collector.check_records()
     else:
-        files, documents = [path], [_document(source.lines(), path.name, options)]
-    _name(documents, [file.absolute() for file in files])
-    collect_documents(documents, collector)
-
-
-def _name(documents: Sequence[Document], files: Sequence[Path]) -> None:
-    """Whose each file is: `[document/]annotator.tsv` as exported, or `annotator/document.tsv`."""
-    outlines = [_outline(document) for document in documents]
-    folders = {file.parent for file in files}
-    per_folder = {(file.parent, outline) for file, outline in zip(files, outlines, strict=True)}
-    per_stem = {(file.stem, outline) for file, outline in zip(files, outlines, strict=True)}
-    # Copies of one document have different annotators, so what they share is its name.
-    by_folder = len(per_stem) < len(per_folder) == len(files)
-    numbers = {outline: str(number) for number, outline in enumerate(dict.fromkeys(outlines), 1)}
-    for document, file, outline in zip(documents, files, outlines, strict=True):
-        annotator, name = (
-            (file.parent.name, file.stem) if by_folder else (file.stem, file.parent.stem)
-        )
-        if len(folders) == 1:
-            name = numbers[outline] if len(numbers) > 1 else ""
+        found[Path(path.name)], path = _document(source.lines(), path.name, options), path.parent
+    texts = [spelling(document.text) for document in found.values()]
+    named = zip(found.values(), owners(path.resolve(), list(found), texts), strict=True)
+    for document, (annotator, name) in named:
         document.name = composed(name)
-        document.layer = None if annotator == _UNANNOTATED else layer_named(composed(annotator))
-
-
-def _outline(document: Document) -> tuple[str, ...]:
-    """The first two sentences, which tell copies of a document from other documents."""
-    return tuple(spelling(document.text_of(unit)) for unit in document.units[:2])
+        document.layer = None if annotator == UNANNOTATED else layer_named(composed(annotator))
+    collect_documents(list(found.values()), collector)
 
 
 def _document(lines: Iterator[str], place: str, options: ReadOptions) -> Document:
@@ -149,8 +136,8 @@ def _add_row(rows: _Rows, line: str, layers: Sequence[_Layer]) -> None:
     width = layers[-1].column + len(layers[-1].features) if layers else 3
     if not match or len(cells) < width or (match[1] and not rows.tokens):
         raise InputError(f"expected a token's row with {width} columns, not {quoted(line)}")
-    if len(rows.tokens) + len(rows.parts) >= MAX_TOKENS:
-        raise InputError(f"the sentence has more than the limit of {MAX_TOKENS:,} tokens")
+    if len(rows.tokens) + len(rows.parts) >= MAX_DOCUMENT_TOKENS:
+        raise InputError(f"the sentence has more than the limit of {MAX_DOCUMENT_TOKENS:,} tokens")
     span = int(match[2]), int(match[3])
     if match[1]:
         rows.parts.append((len(rows.tokens) - 1, span, cells))

@@ -11,9 +11,7 @@ def test_convert_says_what_it_read_and_wrote(tmp_path, cli):
         "convert", example(tmp_path, "mturk.csv"), "--out", tmp_path / "m.jsonl", "--json"
     )
     assert json.loads(outcome.out) == {"format": "marks", "sentences": 2, "votes": 4}
-    assert outcome.err.endswith(
-        "read 2 sentences and 4 votes by 2 annotators from an MTurk batch\n"
-    )
+    assert "read 2 sentences and 4 votes by 2 annotators ('anna', 'ben')" in outcome.err
     assert marked(focus.read(tmp_path / "m.jsonl")) == EXPECTED
 
 

@@ -70,7 +70,7 @@ def test_one_cell_may_hold_several_targets(tmp_path):
         ("a.jsonl", '{"id": 1, "text": "Da"}', "not learners' answers"),
         ("a.xml", SEMEVAL.replace("non_domain", "fine"), "answer 'a2': the accuracy 'fine'"),
         ("a.xml", SEMEVAL[:-20], "the XML cannot be read: .* line 5"),
-        ("a.xml", "<html/>", "expected SemEval-2013's 'question' or CREG's 'CAMCorpus'"),
+        ("a.xml", "<notes/>", "expected SemEval-2013's 'question' or CREG's 'CAMCorpus'"),
     ],
 )
 def test_bad_answers_get_their_place_and_cause(tmp_path, name, content, message):

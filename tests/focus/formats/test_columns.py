@@ -24,7 +24,7 @@ def test_a_question_mark_is_no_vote_and_grammar_columns_are_not_annotators(tmp_p
     )
     corpus, said = read(save(tmp_path / "a.conll", text))
     assert marked(corpus) == [{"a1": "Köln"}, {"a1": "", "a2": "Ben"}]
-    assert "left out 2 columns ('2', '3'); 2 labels (LOC, PER) read as one" in said
+    assert "labels 'LOC', 'PER' from CoNLL columns; left out 2 columns ('2', '3')" in said
     assert marked(read(tmp_path / "a.conll", labels="PER")[0])[0] == {"a1": ""}
 
 
@@ -57,7 +57,8 @@ def test_votes_need_no_ids_and_an_empty_cell_is_no_vote(sheet):
     )
     assert marked(corpus) == [{"007": "", "NA": "in Köln"}]
     assert words(corpus[0], corpus[0].gold) == "Köln"
-    assert "1 row of totals, 1 row with an empty cell for the marks, 1 column ('Notiz')" in said
+    assert "1 row of totals, 1 row with an empty cell for the marks" in said
+    assert corpus[0].extra == {"Notiz": "sicher"}
     assert "1 row-numbering column ('Nr')" in said
 
 
@@ -111,7 +112,7 @@ def test_votes_under_an_unusual_header_are_not_read_as_gold(sheet):
         (["id,token,a", "1,x,0", "1,y,0", "1,z,2"], "row 4, column 'a': '2' is not a mark"),
         (["id,token,a", "1,x,0", "1,y,0", "2,y,0", "1,z,1"], "row 5: the id '1' is already used"),
         (["id,token,a", '1,",0', "1,x,1", '1,",0'], "row 2: a token runs over several lines"),
-        (["id,token,worker,label", "1,x,a,0"], "needs a column for each annotator"),
+        (["id,token,worker,label", "1,x,a,4"], "ratings on a scale need a column of 1 and 0"),
     ],
 )
 def test_a_bad_sheet_gets_its_row_and_cause(tmp_path, rows, message):

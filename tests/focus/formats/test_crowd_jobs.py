@@ -28,7 +28,8 @@ def test_tainted_rows_are_left_out_and_test_questions_kept(tmp_path):
     corpus, said = read(save(tmp_path / "f.csv", table(REPORT, *rows)))
     assert marked(corpus) == [{"007": "in Köln"}, {"007": "wohnt"}]
     assert [(s.test, words(s, s.gold)) for s in corpus] == [(True, "Köln"), (False, None)]
-    assert "1 tainted row, 1 vote with a highlight that is not in the text" in said
+    assert "1 tainted row, 1 vote that cannot be read (row 5" in said
+    assert "the highlight 'Bonn' is not in the text" in said
 
 
 @pytest.mark.parametrize(

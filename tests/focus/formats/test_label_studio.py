@@ -64,7 +64,6 @@ def test_the_latest_of_three_submissions_counts(export):
         ("Im Jahr (1990) war es", [(9, 13)], "1990"),
         ("Sie wohnt in Köln", [(9, 12)], "in"),
         ('Sie sagt "Köln" dazu', [(10, 15)], 'Köln "'),
-        ("Donaudampfschiff fährt", [(0, 2), (5, 7)], "Donaudampfschiff"),
         ("😀 😀 in Köln", [(4, 6, "in")], "in"),
         ("a\r\nb\r\nc\r\nd e", [(9, 10, "e")], "d"),
         (unicodedata.normalize("NFD", "ö ü ä x y"), [(9, 10, "x")], "x"),
@@ -73,6 +72,12 @@ def test_the_latest_of_three_submissions_counts(export):
 def test_a_span_marks_the_right_tokens(export, text, spans, expected):
     corpus, said = export(task(annotation(1, *(span(*at) for at in spans)), answer=text))
     assert (marked(corpus), said) == ([{"1": expected}], "")
+
+
+def test_two_spans_inside_one_token_mark_it_once_and_are_counted(export):
+    corpus, said = export(task(annotation(1, span(0, 2), span(5, 7)), answer="Donaudampfer fährt"))
+    assert corpus[0].marks == {"1": [1, 0]}
+    assert "2 spans widened to a much longer token (such as 'Do' in 'Donaudampfer')" in said
 
 
 def test_utf16_offsets_are_used_where_only_they_fit(export):
@@ -86,10 +91,11 @@ def test_a_span_past_the_text_names_the_task_and_the_annotator(export):
         export(task(annotation(5, span(13, 40)), id=12))
 
 
-def test_several_labels_need_a_flag(export):
+def test_focus_is_read_alone_unless_a_flag_keeps_other_labels(export):
     tasks = [task(annotation(1, span(0, 3, label="Topic"), span(13, 17)))]
-    with pytest.raises(InputError, match="labels: 'Focus', 'Topic'; pick with labels="):
-        export(*tasks)
+    corpus, said = export(*tasks)
+    assert (marked(corpus), corpus.labels) == ([{"1": "Köln"}], ())
+    assert 'labels="all" keeps every one' in said
     with pytest.raises(InputError, match="no label 'Fokus'; the labels are 'Focus', 'Topic'"):
         export(*tasks, labels="Fokus")
     corpus, said = export(*tasks, labels="focus")

@@ -1,6 +1,7 @@
 """Input beyond a limit is refused, by a process with little memory and little time."""
 
 import gzip
+import io
 import json
 import os
 import subprocess
@@ -10,7 +11,7 @@ import zlib
 
 import pytest
 
-from focus._util.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_TOKENS
+from focus._util.limits import MAX_DOCUMENT_TOKENS, MAX_FILE_BYTES, MAX_LINE_BYTES
 from focus.formats.sheets.tables import write_table
 from tests.focus.formats.examples import SEMEVAL, annotation, save, task, webanno
 
@@ -27,8 +28,8 @@ for path in sys.argv[1:]:
         said[path] = str(error)
 print(json.dumps(said))
 """
-TOO_MANY = MAX_TOKENS + 1
-TOKENS = "limit of 10,000 tokens|limit is 10,000|between 1 and 10,000"
+TOO_MANY = MAX_DOCUMENT_TOKENS + 1
+TOKENS = "limit of 500,000 tokens|limit is 500,000"
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
@@ -48,6 +49,13 @@ def workbook(path, sheet):
         for name in plain.namelist():
             content = plain.read(name)
             book.writestr(name, sheet(content) if "worksheets/" in name else content)
+
+
+def packed(name, content):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+    return stream.getvalue()
 
 
 def sparse(path):
@@ -93,9 +101,15 @@ CASES = {
     "tokens.jsonl": (json.dumps({"id": 1, "tokens": ["a"] * TOO_MANY}), TOKENS),
     "tokens.conll": ("a O\n" * TOO_MANY, TOKENS),
     "tokens.csv": ("token,anna\n" + "a,0\n" * TOO_MANY, TOKENS),
-    "tokens.tsv": (webanno(["a\t_"] * TOO_MANY), TOKENS),
+    "tokens.tsv": (lambda p: save(p, webanno(["a\t_"] * TOO_MANY)), TOKENS),
     "tokens.json": (json.dumps([task(annotation(1), tokens=["a"] * TOO_MANY)]), TOKENS),
     "characters.csv": ("text\n" + "a" * 100_001, "the limit is 100,000"),
+    "document.csv": ("text\n" + "a " * 1_500_001, "the limit is 3,000,000"),
+    "bomb.zip": (lambda p: save(p, packed("a.csv", bytes(2**25))), "unpacks to more than"),
+    "nested.zip": (
+        lambda p: save(p, packed("a.zip", packed("b.zip", packed("c.csv", b"text\na")))),
+        "nested deeper than the limit of 2",
+    ),
     "columns.csv": ("text" + ",x" * 20_000 + "\n", "more columns than the limit"),
 }
 
@@ -118,5 +132,5 @@ def messages(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CASES)
 def test_input_beyond_a_limit_is_refused(messages, name):
-    assert messages[name].startswith(f"{name}: ")
+    assert messages[name].startswith(name)
     assert any(part in messages[name] for part in CASES[name][1].split("|")), messages[name]

@@ -72,7 +72,8 @@ def test_one_line_says_what_was_read(tmp_path, caplog):
     with caplog.at_level(logging.INFO, "focus"):
         focus.read(example(tmp_path, "brat"))
     assert caplog.messages == [
-        f"{tmp_path / 'brat'}: read 2 sentences and 4 votes by 2 annotators from brat"
+        f"{tmp_path / 'brat'}: read 2 sentences and 4 votes by 2 annotators ('anna', 'ben') "
+        "with the label 'Focus' from brat"
     ]
 
 
@@ -104,7 +105,7 @@ def test_a_json_list_of_marks_records_is_read_with_its_line_numbers(tmp_path):
         ("a.csv", "task,worker,label\n1,a,0\n", "`aggregate` reads those"),
         ("a.xlsx", "id,text\n", "not a readable Excel workbook"),
         ("a.ods", "", "save it as .xlsx or .csv"),
-        ("a.zip", "", "unpack this archive"),
+        ("a.zip", "", "not a readable zip archive"),
         ("a.csv", "id,text\n1,Köln\n".encode("utf-16"), "save it again as UTF-8"),
     ],
 )

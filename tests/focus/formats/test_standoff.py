@@ -21,7 +21,7 @@ def test_both_fragments_are_marked_and_other_lines_pass(tmp_path):
     corpus, said = read(brat(tmp_path / "anna", "Heute kommt Peter an.", ann))
     assert marked(corpus) == [{"anna": "Heute Peter"}]
     assert (corpus[0].id, corpus[0].answer_type) == ("doc", "Entity")
-    assert "2 lines with a relation or a note, 1 label ('Topic')" in said
+    assert "2 lines with a relation or a note, 1 span with another label ('Topic'" in said
 
 
 @pytest.mark.parametrize(
@@ -64,10 +64,9 @@ def test_copies_of_one_text_side_by_side_are_annotators(tmp_path):
 @pytest.mark.parametrize(
     ("ann", "message"),
     [
-        ("\nT1\tFocus 3 70\tKöln\n", r"anna/doc.ann: line 2: the span from 3 to 70"),
-        ("T1\tFocus 0 4\tKöln\n", "says 'Köln', but at its offsets the .txt has 'in K'"),
+        ("\nT1\tFocus 3 70\tBonn\n", r"anna/doc.ann: line 2: the span from 3 to 70"),
+        ("T1\tFocus 0 4\tBonn\n", "says 'Bonn', but at its offsets the text has 'in K'"),
         ("T1\tFocus drei\n", "line 1: expected an id, a label"),
-        ("T1\tOrt 3 7\tKöln\nT2\tWort 0 2\tin\n", "several labels: 'Ort', 'Wort'"),
     ],
 )
 def test_a_bad_ann_file_gets_its_place_and_cause(tmp_path, ann, message):

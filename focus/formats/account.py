@@ -1,0 +1,92 @@
+"""The one line that says what was read, what was left out, and why."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from focus._util.errors import InputError, counted, listed, warn
+
+_log = logging.getLogger(__name__)
+_NAMED_FAULTS = 3
+# With this many bad records and no good one, the rest need not be tried.
+_HOPELESS = 1000
+
+
+class Account:
+    def __init__(self) -> None:
+        self._left_out: Counter[tuple[str, str]] = Counter()
+        self._remarks: Counter[tuple[str, str]] = Counter()
+        self._unread: dict[str, set[str]] = {}
+        self._records: Counter[str] = Counter()
+        self._bad: Counter[str] = Counter()
+        self._faults: dict[str, list[str]] = defaultdict(list)
+        # Advice that ends the line, and does not make it a warning.
+        self.hint = ""
+
+    def leave_out(self, noun: str, why: str = "", count: int = 1) -> None:
+        self._left_out[noun, why] += count
+
+    def remark(self, noun: str, what: str, count: int = 1) -> None:
+        self._remarks[noun, what] += count
+
+    def pass_over(self, noun: str, *names: str) -> None:
+        """Name columns, fields or files that were not read."""
+        self._unread.setdefault(noun, set()).update(filter(None, names))
+
+    @property
+    def has_passed_over(self) -> bool:
+        """Whether some part that could hold marks was not read."""
+        spans = (count for (noun, _), count in self._left_out.items() if noun == "span")
+        return any(self._unread.values()) or any(spans)
+
+    @contextmanager
+    def record(self, noun: str, place: str) -> Iterator[None]:
+        """Read one row, line, task or vote. An InputError inside leaves just that one out."""
+        self._records[noun] += 1
+        try:
+            yield
+        except InputError as error:
+            self._bad[noun] += 1
+            if len(self._faults[noun]) < _NAMED_FAULTS:
+                self._faults[noun].append(f"{place}: {error}")
+            if self._bad[noun] == self._records[noun] == _HOPELESS:
+                self.check_records()
+
+    def check_records(self) -> None:
+        """Refuse a file with so many bad records that it is probably misunderstood."""
+        for noun, bad in self._bad.items():
+            if bad > _tolerated(noun, self._records[noun]):
+                share = f" ({bad:,} of {counted(self._records[noun], noun)} cannot be read)"
+                raise InputError(self._faults[noun][0] + (share if bad > 1 else ""))
+
+    def notes(self) -> str:
+        left_out = _phrases(self._left_out)
+        for noun, bad in self._bad.items():
+            faults = "; ".join(self._faults[noun]) + ("; …" if bad > _NAMED_FAULTS else "")
+            left_out.append(f"{counted(bad, noun)} that cannot be read ({faults})")
+        left_out += [
+            f"{counted(len(names), noun)} ({listed(sorted(names))})"
+            for noun, names in self._unread.items()
+            if names
+        ]
+        parts = ["left out " + ", ".join(left_out)] if left_out else []
+        return "".join(f"; {part}" for part in parts + _phrases(self._remarks))
+
+    def report(self, what_was_read: str) -> None:
+        """Warn if anything was left out or is in doubt. Otherwise only log the line."""
+        notes, hint = self.notes(), self.hint and f"; {self.hint}"
+        if notes:
+            warn(what_was_read + notes + hint)
+        else:
+            _log.info("%s", what_was_read + hint)
+
+
+def _tolerated(noun: str, records: int) -> int:
+    """A tenth, and a few more in a small file. Tools misplace spans, which nobody can correct."""
+    few = min(5, records // 2) if noun == "vote" else min(1, records // 5)
+    return max(records // 10, few)
+
+
+def _phrases(counts: Counter[tuple[str, str]]) -> list[str]:
+    return [f"{counted(n, noun)} {why}".strip() for (noun, why), n in sorted(counts.items()) if n]

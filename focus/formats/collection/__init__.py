@@ -1,0 +1,1 @@
+"""Several files, folders or archives as one collection."""
