@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from focus.data.corpus import Corpus
 from focus.data.sentence import Marks, Sentence
 from focus.formats.roles import is_usual
 from focus.formats.sheets.tables import column_key
@@ -62,6 +63,15 @@ def layer_fields(layers: Mapping[str, Marks]) -> dict[str, Any]:
 
     single = {layer: layers.get(layer) for layer in (GOLD, ADJUDICATED)}
     return {"marks": by_name(VOTE), "experts": by_name(EXPERT), **single}
+
+
+def training_marks(corpus: Corpus) -> dict[str, Marks]:
+    """By id, what a model should learn: the consensus, gold, or a lone annotator's marks."""
+    decided = ((s.id, s.consensus_marks or s.gold) for s in corpus)
+    if rows := {id: marks for id, marks in decided if marks is not None}:
+        return rows
+    votes = [(s.id, name, marks) for s in corpus for name, marks in s.marks.items()]
+    return {id: marks for id, _, marks in votes} if len({v[1] for v in votes}) == 1 else {}
 
 
 def in_order(layers: Iterable[str]) -> list[str]:

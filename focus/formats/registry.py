@@ -62,9 +62,10 @@ def _format(
 
 @_format("brat", "brat", Container.FOLDER, writes=(".brat", ""))
 def _brat() -> Handlers:
+    from focus.formats.fields import DOCUMENT_KEYS
     from focus.formats.standoff import brat, brat_writer
 
-    return Handlers(brat.read_brat, brat.is_brat, brat_writer.write_brat)
+    return Handlers(brat.read_brat, brat.is_brat, brat_writer.write_brat, DOCUMENT_KEYS)
 
 
 @_format("webanno", "WebAnno TSV", Container.FOLDER, Container.TEXT)
@@ -76,9 +77,10 @@ def _webanno() -> Handlers:
 
 @_format("spacy", "a spaCy DocBin", Container.BINARY, writes=(".spacy",))
 def _spacy() -> Handlers:
+    from focus.formats.fields import DOCUMENT_KEYS
     from focus.formats.standoff import docbin
 
-    return Handlers(docbin.read_docbin, None, docbin.write_docbin)
+    return Handlers(docbin.read_docbin, None, docbin.write_docbin, DOCUMENT_KEYS)
 
 
 @_format("semeval", "XML", Container.XML, Container.FOLDER)
@@ -118,7 +120,7 @@ def _label_studio() -> Handlers:
 def _label_studio_spans() -> Handlers:
     from focus.formats.label_studio import tasks
 
-    return Handlers(write=tasks.write_span_tasks, keys=tasks.KEYS)
+    return Handlers(write=tasks.write_span_tasks, keys=tasks.SPAN_KEYS)
 
 
 @_format("crowdflower", "a CrowdFlower report", *_TABLES)
@@ -147,6 +149,20 @@ def _google_forms() -> Handlers:
     from focus.formats.platforms import quizzes
 
     return Handlers(quizzes.read_google_forms, quizzes.is_google_forms)
+
+
+@_format("iob2", "plain IOB2 columns", writes=(".iob2",))
+def _iob2() -> Handlers:
+    from focus.formats.records import training
+
+    return Handlers(write=training.write_columns, keys=training.KEYS)
+
+
+@_format("bio-jsonl", "tokens with BIO tags", Container.JSON, writes=(".bio.jsonl",))
+def _bio_jsonl() -> Handlers:
+    from focus.formats.records import training
+
+    return Handlers(training.read_lines, training.has_tags, training.write_lines, training.KEYS)
 
 
 @_format("spans", "span records", Container.JSON, *_TABLES)

@@ -7,6 +7,7 @@ from focus._util.errors import InputError, quoted
 from focus._util.files import AnyPath, extension
 from focus.data.answers import Answer, answer_sentences
 from focus.data.corpus import Corpus
+from focus.data.documents import IN_DOCUMENT
 from focus.formats.fields import SENTENCE_KEYS, warn_of_lost_keys
 from focus.formats.records.marks_file import sentence_record
 from focus.formats.registry import FORMATS, WRITABLE
@@ -23,7 +24,9 @@ def out_format(path: AnyPath, format: str | None = None) -> str:
         return str(format)
     if not suffix and Path(path).suffix.lower() == ".gz":
         return "marks"
+    name = Path(path).name.lower().removesuffix(".gz")
     names = {end: f.name for f in reversed(FORMATS.values()) for end in f.extensions or ()}
+    suffix = next((end for end in names if end.count(".") > 1 and name.endswith(end)), suffix)
     if suffix not in names:
         raise InputError(
             f"{path}: the extension picks the format, and must be one of "
@@ -40,6 +43,7 @@ def write_content(
     if isinstance(content, Corpus):
         if name == "answers":
             raise InputError(f"{path}: sentences cannot be written as learners' answers")
+        name = name if format else _fitting_format(name, content)
     elif name == "answers" or (format is None and name in ("marks", "sentences")):
         name = "answers"
     else:
@@ -51,3 +55,12 @@ def write_content(
         keys = {key for s in content for key, value in sentence_record(s).items() if value}
         warn_of_lost_keys(path, keys.difference(handlers.keys or SENTENCE_KEYS))
     return content, name
+
+
+def _fitting_format(name: str, corpus: Corpus) -> str:
+    """Of the formats with one extension, that which suits several labels or a long document."""
+    if name == "label-studio":
+        has_documents = any(IN_DOCUMENT in sentence.extra for sentence in corpus)
+        return "label-studio-spans" if has_documents or len(corpus.labels) > 1 else name
+    is_merged_training_data = name == "conll" and corpus.has_results and len(corpus.labels) > 1
+    return "iob2" if is_merged_training_data else name

@@ -66,9 +66,7 @@ def collect_tasks(
     if not tasks:
         raise InputError("there are no tasks")
     _clear_default_stars(tasks, collector)
-    collector.is_ours = all(
-        "sentence_id" in t.data and button_words(t.data.get("tokens")) for t in tasks
-    )
+    collector.is_ours = all("sentence_id" in t.data and t.data.get("tokens") for t in tasks)
     reader = _TaskReader(find_project(tasks, collector.options), collector, names)
     ids = {}
     for position, task in enumerate(tasks, 1):

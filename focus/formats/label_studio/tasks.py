@@ -7,15 +7,18 @@ import msgspec
 from focus._util.errors import counted, warn
 from focus._util.files import AnyPath, writing_bytes
 from focus.data.corpus import Corpus
+from focus.data.documents import IN_DOCUMENT, join_documents
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
-from focus.formats.fields import SENTENCE_KEYS
+from focus.formats.fields import DOCUMENT_KEYS
 from focus.formats.label_studio.word_buttons import FOCUS, marks_result, task_data
 from focus.formats.layers import layers_of
 from focus.formats.passages import Passage
 
 # A prediction's model version is this and the layer's name.
 MODEL_PREFIX = "focuscrowd "
-KEYS = SENTENCE_KEYS - {"test", "pilot", "answer_type"}
+SPAN_KEYS = DOCUMENT_KEYS - {"test", "pilot", "answer_type"}
+# Word buttons have no labels.
+KEYS = {key for key in SPAN_KEYS if not key.startswith("typed_")} - {IN_DOCUMENT}
 
 
 def span_result(
@@ -46,8 +49,9 @@ def write_tasks(corpus: Corpus, path: AnyPath, *, spans: bool = False) -> None:
     """A task for each sentence, for the word-button interface or for span labels."""
     with writing_bytes(path) as stream:
         stream.write(b"[")
-        for index, sentence in enumerate(corpus):
-            stream.write((b",\n" if index else b"\n") + msgspec.json.encode(_task(sentence, spans)))
+        for index, sentence in enumerate(join_documents(corpus) if spans else corpus):
+            task = _task(sentence, spans, is_document=sentence.id not in corpus.positions)
+            stream.write((b",\n" if index else b"\n") + msgspec.json.encode(task))
         stream.write(b"\n]\n")
     if gold := sum(sentence.gold is not None for sentence in corpus):
         warn(
@@ -60,12 +64,13 @@ def write_span_tasks(corpus: Corpus, path: AnyPath) -> None:
     write_tasks(corpus, path, spans=True)
 
 
-def _task(sentence: Sentence, spans: bool) -> dict[str, Any]:
+def _task(sentence: Sentence, spans: bool, *, is_document: bool) -> dict[str, Any]:
     predictions = [
         {"model_version": MODEL_PREFIX + layer, "result": _result(sentence, marks, spans)}
         for layer, marks in layers_of(sentence).items()
     ]
-    return {"data": task_data(sentence), "predictions": predictions}
+    data = task_data(sentence) | ({"tokens": sentence.tokens} if is_document else {})
+    return {"data": data, "predictions": predictions}
 
 
 def _result(sentence: Sentence, marks: Marks, spans: bool) -> list[dict[str, Any]]:

@@ -11,7 +11,8 @@ from focus._util.files import AnyPath
 from focus.data.corpus import Corpus
 from focus.data.result import NUMBER_KEYS
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
-from focus.formats.brackets import parse_marked
+from focus.data.spans import TypedMarks
+from focus.formats.brackets import parse_marked, with_labels
 from focus.formats.collector import Collector
 from focus.formats.fields import FIELDS, SENTENCE_KEYS
 from focus.formats.highlights import (
@@ -220,7 +221,13 @@ def write_sentence_sheet(corpus: Corpus, path: AnyPath) -> None:
 def _cell(marks: Marks | None, text: str, offsets: Sequence[tuple[int, int]]) -> str | None:
     if marks is None or marks == NOT_ANSWERED:
         return marks
-    return with_brackets(text, marks_to_spans(marks, offsets))
+    if not isinstance(marks, TypedMarks):
+        return with_brackets(text, marks_to_spans(marks, offsets))
+    spans = [(offsets[start][0], offsets[end - 1][1], label) for start, end, label in marks.spans]
+    # Offsets are into the text as it is read back, without the space around it.
+    margin = len(text) - len(text.lstrip())
+    listed_spans = [(start - margin, end - margin, label) for start, end, label in spans]
+    return with_labels(text, spans) or msgspec.json.encode(listed_spans).decode()
 
 
 def _tokens(sentence: Sentence) -> str:

@@ -6,8 +6,9 @@ from itertools import groupby, pairwise
 from focus._util.errors import InputError, quoted
 from focus._util.files import AnyPath
 from focus.data.corpus import Corpus
-from focus.data.result import RESULT_KEYS
+from focus.data.result import NUMBER_KEYS
 from focus.data.sentence import NOT_ANSWERED, Marks
+from focus.data.spans import TypedMarks
 from focus.formats.collector import Collector, Draft
 from focus.formats.fields import FIELDS, SENTENCE_KEYS
 from focus.formats.layers import CONSENSUS, GOLD, layers_of
@@ -23,10 +24,10 @@ from focus.formats.sheets.sheet_columns import (
     written_layers,
 )
 from focus.formats.sheets.tables import Row, Table, column_key, write_table
-from focus.formats.tags import Block, collect_tags, mark_columns
+from focus.formats.tags import Block, collect_tags, mark_columns, span_tags, warn_of_overlaps
 from focus.formats.values import content_id
 
-KEYS = SENTENCE_KEYS.union(RESULT_KEYS)
+KEYS = SENTENCE_KEYS.union(NUMBER_KEYS, ["probability"])
 _OUR_START = ["sentence_id", "position", "token"]
 # In other sheets these may repeat, or hold the text.
 _IDS = ("utterance_id", "stimulus_id", "utterance", "stimulus", "sent", "excerpt", "trial")
@@ -197,10 +198,14 @@ def write_token_sheet(corpus: Corpus, path: AnyPath) -> None:
     fields = [key for key in (*FIELDS, "text") if any(getattr(s, key) for s in corpus)]
     shares = ["probability"] if any("probability" in s.extra for s in corpus) else []
 
+    lost: list[int] = []
+
     def rows() -> Iterator[list[object]]:
         for sentence in corpus:
             marks, size = layers_of(sentence), len(sentence.tokens)
-            columns: list[Sequence[object]] = [_cells(marks.get(layer), size) for layer in layers]
+            columns: list[Sequence[object]] = [
+                _cells(marks.get(layer), size, lost) for layer in layers
+            ]
             if shares:
                 columns.append(_probabilities(sentence.result.probability, size))
             numbers = figures(sentence, keys)
@@ -212,9 +217,14 @@ def write_token_sheet(corpus: Corpus, path: AnyPath) -> None:
     names = map(column_name, layers)
     header = [*_OUR_START, *names, *shares, *keys, *fields]
     write_table(path, header, rows(), bom=True)
+    warn_of_overlaps(path, sum(lost))
 
 
-def _cells(marks: Marks | None, size: int) -> Sequence[object]:
+def _cells(marks: Marks | None, size: int, lost: list[int]) -> Sequence[object]:
+    if isinstance(marks, TypedMarks):
+        tags, overlapping = span_tags(marks)
+        lost.append(overlapping)
+        return tags
     return [marks] * size if marks is None or marks == NOT_ANSWERED else marks
 
 

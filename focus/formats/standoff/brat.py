@@ -23,7 +23,8 @@ from focus.formats.passages import (
 from focus.formats.records.json_lines import decode
 from focus.formats.source import Source
 from focus.formats.spans import MOVED, nearby_span
-from focus.formats.standoff.documents import Document, Mention, collect_documents, lines_of
+from focus.formats.standoff.documents import Document, collect_documents, lines_of
+from focus.formats.standoff.mentions import Mention
 from focus.text.tokens import Extent, composed
 
 # What brat's files cannot hold of the sentences that we wrote, such as their tokens.
@@ -49,9 +50,11 @@ class Entry(msgspec.Struct):
     fields: dict[str, str | bool] = {}
 
 
-class Index(msgspec.Struct):
+class Index(msgspec.Struct, omit_defaults=True):
     version: int
     documents: dict[str, Entry]
+    # The real label for each in the .ann files.
+    labels: dict[str, str] = {}
 
 
 def is_brat(source: Source) -> bool:
@@ -65,12 +68,12 @@ def read_brat(source: Source, collector: Collector) -> None:
     files = files_in(path, ".ann") if path.is_dir() else [_annotations_of(path)]
     if not files:
         raise InputError("there is no .ann file in it")
-    index = _index(root)
+    index, labels = _index(root)
     collector.is_ours = bool(index)
     read = {}
     for file in files:
         with collector.record("file", str(file.relative_to(root))):
-            read[file] = _document(file, root, collector)
+            read[file] = _document(file, root, labels, collector)
     collector.check_records()
     documents = list(read.values())
     has_folders = any(file.parent != root for file in files)
@@ -100,22 +103,26 @@ def _annotations_of(file: Path) -> Path:
     return file if file.suffix.lower() == ".ann" else file.with_suffix(".ann")
 
 
-def _index(root: Path) -> dict[str, dict[str, Any]]:
+def _index(root: Path) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
+    """If we wrote the folder, each document's sentence and the real labels."""
     for file in (root / INDEX, root.resolve().parent / INDEX):
         if file.is_file():
-            text = read_text(file)
+            index = read_text(file)
             with located(INDEX):
+                ours = decode(index, Index)
                 return {
                     name: {"id": e.id, "text": e.text, "tokens": e.tokens} | parsed_fields(e.fields)
-                    for name, e in decode(text, Index).documents.items()
-                }
-    return {}
+                    for name, e in ours.documents.items()
+                }, ours.labels
+    return {}, {}
 
 
-def _document(file: Path, root: Path, collector: Collector) -> Document:
+def _document(file: Path, root: Path, labels: dict[str, str], collector: Collector) -> Document:
     place = file.relative_to(root)
     text = read_text(file.with_suffix(".txt"), shown=file.with_suffix(".txt").name)
     mentions = _mentions(_lines(read_text(file, shown="")), text, str(place), collector)
+    for mention in (mention for mention in mentions if mention.label in labels):
+        mention.label, mention.is_plain = labels[mention.label], True
     document = Document("", str(place), None, text, lines_of(text))
     document.attach(mentions)
     return document

@@ -10,7 +10,7 @@ from focus._util.errors import InputError, listed, quoted
 from focus._util.files import AnyPath, writing_bytes
 from focus._util.limits import MAX_COLUMNS, MAX_DOCUMENT_TOKENS
 from focus.data.corpus import Corpus
-from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.sentence import Sentence
 from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
 from focus.formats.layers import GOLD, in_order, layer_named, layers_of, short_name
@@ -19,7 +19,14 @@ from focus.formats.records.json_lines import decode
 from focus.formats.roles import first_named, usual_keys
 from focus.formats.sheets.tables import column_key
 from focus.formats.source import Source
-from focus.formats.tags import Block, collect_tags, is_tag, mark_columns
+from focus.formats.tags import (
+    Block,
+    collect_tags,
+    is_tag,
+    mark_columns,
+    span_tags,
+    warn_of_overlaps,
+)
 from focus.text.tokens import composed
 
 _COMMENT = re.compile(r"#[ \xa0]*([\w.-]+)[ \xa0]*=[ \xa0]([^\r\n]*)")
@@ -217,27 +224,29 @@ def write_conll(corpus: Corpus, path: AnyPath) -> None:
     # The token "#" is told from a comment by its tag, so there is always a column.
     layers = layers or [GOLD]
     names = "\t".join(["token", *(_quoted(short_name(layer)) for layer in layers)])
+    lost = 0
     with writing_bytes(path) as stream:
         stream.write(f"# {_COLUMNS} = {names}\n".encode())
         for sentence in corpus:
-            stream.write("\n".join([*_lines(sentence, layers), "", ""]).encode())
+            columns, overlapping = _columns(sentence, layers)
+            lost += overlapping
+            stream.write("\n".join([*_lines(sentence, columns), "", ""]).encode())
+    warn_of_overlaps(path, lost)
 
 
-def _lines(sentence: Sentence, layers: Sequence[str]) -> Iterator[str]:
+def _columns(sentence: Sentence, layers: Sequence[str]) -> tuple[list[list[str]], int]:
+    """Each layer's tags, and how many spans they cannot hold."""
+    rows, size = layers_of(sentence), len(sentence.tokens)
+    tagged = [
+        span_tags(row) if isinstance(row, list) else ([str(row or "?")] * size, 0)
+        for row in map(rows.get, layers)
+    ]
+    return [tags for tags, _ in tagged], sum(lost for _, lost in tagged)
+
+
+def _lines(sentence: Sentence, columns: list[list[str]]) -> Iterator[str]:
     for key, value in {"id": sentence.id, **fields_of(sentence), "text": sentence.text}.items():
         if value:
             yield f"# {key} = {'true' if value is True else _quoted(value)}"
-    marks = layers_of(sentence)
-    size = len(sentence.tokens)
-    columns = [_tags(marks.get(layer), size) for layer in layers]
     for token, *tags in zip(sentence.tokens, *columns, strict=True):
         yield "\t".join([" ".join(token.split()) or "_", *tags])
-
-
-def _tags(marks: Marks | None, size: int) -> list[str]:
-    if marks is None or marks == NOT_ANSWERED:
-        return [marks or "?"] * size
-    return [
-        "O" if not mark else "I-Focus" if index and marks[index - 1] else "B-Focus"
-        for index, mark in enumerate(marks)
-    ]

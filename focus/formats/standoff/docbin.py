@@ -4,18 +4,19 @@ import zlib
 from bisect import bisect_left
 from typing import Any
 
-from focus._util.errors import InputError, located, quoted
+from focus._util.errors import InputError, counted, listed, located, quoted, warn
 from focus._util.files import AnyPath, check_size, writing_bytes
 from focus.data.corpus import Corpus
+from focus.data.documents import join_documents
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.spans import spans_of
 from focus.formats.collector import Collector
 from focus.formats.fields import fields_of, parsed_fields
 from focus.formats.labels import means_not_answered
-from focus.formats.layers import CONSENSUS, GOLD, layer_named, layers_of, short_name
+from focus.formats.layers import GOLD, layer_named, layers_of, short_name, training_marks
 from focus.formats.source import Source
 from focus.formats.spans import tidy_label
 from focus.formats.values import as_id
-from focus.text.alignment import marked_runs
 
 # Where spaCy's span categorizer looks for its training data.
 _TRAINING = "sc"
@@ -28,35 +29,74 @@ def write_docbin(corpus: Corpus, path: AnyPath) -> None:
 
     vocabulary = Vocab()
     docs = DocBin(attrs=["ENT_IOB", "ENT_TYPE"], store_user_data=True)
-    for sentence in corpus:
+    whole = join_documents(corpus)
+    best = training_marks(whole)
+    unlabelled = [sentence.id for sentence in whole if best and sentence.id not in best]
+    # spaCy trains on a Doc without the group as on one that has no spans.
+    dropped = set(unlabelled) if corpus.has_results else set()
+    overlapping = 0
+    for sentence in (sentence for sentence in whole if sentence.id not in dropped):
         with located(f"sentence {quoted(sentence.id)}"):
-            docs.add(_doc(sentence, vocabulary))
+            is_exact = bool(corpus.labels) or sentence.id not in corpus.positions
+            doc = _doc(sentence, best.get(sentence.id), vocabulary, is_exact=is_exact)
+        overlapping += len(doc.spans.get(_TRAINING, ())) - len(doc.ents)
+        docs.add(doc)
     with writing_bytes(path) as stream:
         stream.write(docs.to_bytes())
+    if unlabelled:
+        which = f"{counted(len(unlabelled), 'sentence')} with neither a consensus nor gold"
+        fate = "left out" if dropped else "kept for their votes; do not train on this file"
+        warn(f"{path}: {which} ({listed(unlabelled)}): {fate}")
+    if overlapping:
+        count = counted(overlapping, "span")
+        warn(f"{path}: doc.ents lacks {count} that longer ones overlap; doc.spans has them all")
 
 
-def _doc(sentence: Sentence, vocabulary: Any) -> Any:
+def _doc(sentence: Sentence, best: Marks | None, vocabulary: Any, *, is_exact: bool) -> Any:
+    """With `is_exact`, further white space becomes tokens, so that offsets stay as they are."""
     from spacy.tokens import Doc, Span
+    from spacy.util import filter_spans
 
     if "" in sentence.tokens:
         raise InputError("spaCy cannot hold an empty token")
-    text, offsets = sentence.surface()
-    doc = Doc(vocabulary, sentence.tokens, [text[end : end + 1].isspace() for _, end in offsets])
+    words, spaces, positions = _words(sentence, is_exact=is_exact)
+    doc = Doc(vocabulary, words, spaces)
     doc.user_data[_KEY] = {"version": 1, "id": sentence.id, "text": sentence.text}
     doc.user_data[_KEY] |= fields_of(sentence)
+    if len(words) > len(positions):
+        gaps = sorted(set(range(len(words))).difference(positions))
+        doc.user_data[_KEY] |= {"version": 2, "gaps": gaps}
 
     def spans(marks: Marks) -> list[Span]:
         if marks == NOT_ANSWERED:
             return [Span(doc, 0, len(doc), "NotAnswered")]
-        return [Span(doc, first, stop, "Focus") for first, stop in marked_runs(marks)]
+        return [
+            Span(doc, positions[a], positions[b - 1] + 1, label) for a, b, label in spans_of(marks)
+        ]
 
-    layers = layers_of(sentence)
-    for layer, marks in layers.items():
+    for layer, marks in layers_of(sentence).items():
         doc.spans[layer if short_name(layer) == _TRAINING else short_name(layer)] = spans(marks)
-    if (best := layers.get(CONSENSUS, layers.get(GOLD))) is not None:
+    if best is not None:
         doc.spans[_TRAINING] = spans(sentence.per_token(best))
-        doc.set_ents(spans(sentence.per_token(best)))
+        doc.set_ents(filter_spans(doc.spans[_TRAINING]))
     return doc
+
+
+def _words(sentence: Sentence, *, is_exact: bool) -> tuple[list[str], list[bool], list[int]]:
+    """The Doc's words, whether a space follows each, and where the sentence's tokens are."""
+    text, offsets = sentence.surface()
+    words, spaces, positions, written = [], [], [], 0
+    for start, end in [*offsets, (len(text), len(text))]:
+        if is_exact and start > written:
+            words.append(text[written:start])
+            spaces.append(False)
+        if start < end:
+            following = text[end : end + 1]
+            positions.append(len(words))
+            words.append(text[start:end])
+            spaces.append(following == " " if is_exact else following.isspace())
+            written = end + spaces[-1]
+    return words, spaces, positions
 
 
 def read_docbin(source: Source, collector: Collector) -> None:
@@ -94,7 +134,9 @@ def _groups(doc: Any) -> dict[str, list[Any]]:
 def _add(doc: Any, number: str, collector: Collector) -> None:
     ours = doc.user_data.get(_KEY)
     described = ours if isinstance(ours, dict) else {"id": number, "text": doc.text}
-    kept = [token for token in doc if ours or not token.is_space]
+    gaps = described.get("gaps")
+    gaps = {at for at in gaps if isinstance(at, int)} if isinstance(gaps, tuple) else set()
+    kept = [token for token in doc if token.i not in gaps and (ours or not token.is_space)]
     if not kept:
         collector.leave_out("empty document")
         return

@@ -10,8 +10,6 @@ from focus._util.errors import option
 from focus.data.sentence import NOT_ANSWERED
 from focus.formats.collector import Collector, Draft
 from focus.formats.labels import (
-    as_question_form,
-    is_question_form,
     means_focus,
     means_not_answered,
 )
@@ -19,28 +17,24 @@ from focus.formats.passages import LabelledSpan
 from focus.formats.sheets.tables import column_key
 from focus.formats.source import Source
 from focus.formats.spans import tidy_label
+from focus.formats.standoff.mentions import (
+    ANSWER_TYPE,
+    NUMBERED,
+    QUESTION,
+    Mention,
+    form_of,
+    is_about_answer,
+    is_on_question,
+)
 from focus.formats.values import question_id
 from focus.text.questions import question_form
 from focus.text.tokens import Extent
 
-_NUMBERED = r"[ ]?\d{0,6}[ ]?:\s*"
-QUESTION = re.compile(rf"(?:Q|F|Question|Frage){_NUMBERED}", re.IGNORECASE)
-_READING = re.compile(rf"(?:Text|Reading|Lesetext){_NUMBERED}", re.IGNORECASE)
+_READING = re.compile(rf"(?:Text|Reading|Lesetext){NUMBERED}", re.IGNORECASE)
 _ANSWER = re.compile(
-    rf"(?:[TSL]?A|Answer|Antwort|Target(?: answer)?|Student(?: answer)?){_NUMBERED}", re.IGNORECASE
+    rf"(?:[TSL]?A|Answer|Antwort|Target(?: answer)?|Student(?: answer)?){NUMBERED}", re.IGNORECASE
 )
-_ON_QUESTIONS = {"question", "frage", "questionform", "frageform"}
-_ANSWER_TYPE = {"answertype", "antworttyp"}
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-
-
-@dataclass(slots=True)
-class Mention:
-    label: str
-    spans: list[Extent]
-    attributes: dict[str, str] = field(default_factory=dict)
-    # Whether it is the rest of a span that starts in an earlier unit.
-    is_continued: bool = False
 
 
 @dataclass(slots=True)
@@ -75,7 +69,13 @@ class Document:
             for start, end in mention.spans:
                 for unit in self.units[bisect_right(ends, start) : bisect_left(starts, end)]:
                     part = [(max(start, unit.start), min(end, unit.end))]
-                    piece = Mention(mention.label, part, mention.attributes, start < unit.start)
+                    piece = Mention(
+                        mention.label,
+                        part,
+                        mention.attributes,
+                        start < unit.start,
+                        mention.is_plain,
+                    )
                     unit.mentions.append(piece)
 
     def text_of(self, unit: Unit) -> str:
@@ -101,21 +101,10 @@ def collect_documents(documents: Sequence[Document], collector: Collector) -> No
     copies: dict[str, list[Document]] = {}
     for document in documents:
         copies.setdefault(document.name, []).append(document)
-    found = {
-        mention.label
-        for document in documents
-        for unit in document.units
-        for mention in unit.mentions
-        if not _is_on_question(mention, document.text_of(unit)) and not _is_about_answer(mention)
-    }
-    # What is a question must not depend on the labels that the user picks.
-    main = set(filter(means_focus, found)) or found
-    # WebAnno counts each document's sentences anew.
-    owners = {(unit.id, d.name) for d in documents for unit in d.units if unit.id}
-    if len(dict(owners)) < len(owners):
-        for document in documents:
-            for unit in document.units:
-                unit.id = unit.id and f"{document.name}/{unit.id}"
+        if document.described and not document.described.get("question") and document.units[1:]:
+            _take_whole(document)
+    main = _main_labels(documents)
+    _qualify_ids(documents)
     for same in copies.values():
         questions = _questions(same, main)
         for document in same:
@@ -128,26 +117,38 @@ def collect_documents(documents: Sequence[Document], collector: Collector) -> No
                 _collect(document, questions, main, collector, is_alone=len(copies) == 1)
 
 
+def _main_labels(documents: Sequence[Document]) -> set[str]:
+    """The labels that show a line to be no question, whichever labels the user picks."""
+    found = {
+        mention.label
+        for document in documents
+        for unit in document.units
+        for mention in unit.mentions
+        if not is_on_question(mention, document.text_of(unit)) and not is_about_answer(mention)
+    }
+    # "When" or "Other" is no question's form if it also marks spans in ordinary sentences.
+    if not any(map(means_focus, found)):
+        for mention in (
+            m for document in documents for unit in document.units for m in unit.mentions
+        ):
+            mention.is_plain |= mention.label in found
+    return set(filter(means_focus, found)) or found
+
+
+def _qualify_ids(documents: Sequence[Document]) -> None:
+    """WebAnno counts each document's sentences anew."""
+    owners = {(unit.id, d.name) for d in documents for unit in d.units if unit.id}
+    if len(dict(owners)) < len(owners):
+        for document in documents:
+            for unit in document.units:
+                unit.id = unit.id and f"{document.name}/{unit.id}"
+
+
 def _take_whole(document: Document) -> None:
     """Make one unit of a document's lines, for `split_documents` to cut outside all spans."""
     if document.units and document.units[0].tokens is None:
         document.units = [Unit(0, len(document.text))]
         document.attach(document.mentions)
-
-
-def is_scheme_label(label: str) -> bool:
-    key = column_key(label)
-    return means_focus(label) or means_not_answered(label) or key in _ON_QUESTIONS | _ANSWER_TYPE
-
-
-def _is_on_question(mention: Mention, line: str) -> bool:
-    if column_key(mention.label) in _ON_QUESTIONS:
-        return True
-    return is_question_form(mention.label) and ("?" in line or bool(QUESTION.match(line)))
-
-
-def _is_about_answer(mention: Mention) -> bool:
-    return means_not_answered(mention.label) or column_key(mention.label) in _ANSWER_TYPE
 
 
 def _questions(copies: Sequence[Document], labels: set[str]) -> set[int]:
@@ -159,9 +160,9 @@ def _questions(copies: Sequence[Document], labels: set[str]) -> set[int]:
     for document in copies:
         for index, unit in enumerate(document.units):
             line = document.text_of(unit)
-            if QUESTION.match(line) or any(_is_on_question(m, line) for m in unit.mentions):
+            if QUESTION.match(line) or any(is_on_question(m, line) for m in unit.mentions):
                 declared.add(index)
-            if any(m.label in labels or _is_about_answer(m) for m in unit.mentions):
+            if any(m.label in labels or is_about_answer(m) for m in unit.mentions):
                 marked.add(index)
     lines = [first.text_of(unit) for unit in first.units]
     if any(map(QUESTION.match, lines)):
@@ -193,8 +194,8 @@ def _collect(
 ) -> None:
     answers = list(_answers(document, questions))
     for unit in (document.units[index] for index in questions if index < len(document.units)):
-        spans = (m for m in unit.mentions if not _is_on_question(m, document.text_of(unit)))
-        collector.leave_out("span", "on a question", sum(not _is_about_answer(m) for m in spans))
+        spans = (m for m in unit.mentions if not is_on_question(m, document.text_of(unit)))
+        collector.leave_out("span", "on a question", sum(not is_about_answer(m) for m in spans))
     for count, (unit, fields, forms) in enumerate(answers, 1):
         start = unit.start
         if document.described is not None:
@@ -229,20 +230,12 @@ def _answers(
         if index in questions:
             prefix = QUESTION.match(line)
             fields = fields | {"question": line[prefix.end() if prefix else 0 :]}
-            said = (_form(m) for m in unit.mentions if _is_on_question(m, line))
+            said = (form_of(m) for m in unit.mentions if is_on_question(m, line))
             forms = [form for form in said if form]
         elif questions and document.described is None and (prefix := _READING.match(line)):
             fields = fields | {"reading": line[prefix.end() :]}
         else:
             yield unit, fields, forms
-
-
-def _form(mention: Mention) -> str | None:
-    said = [value or key for key, value in mention.attributes.items()]
-    if is_question_form(mention.label):
-        said.append(mention.label)
-    known = [form for form in said if is_question_form(form)]
-    return next(filter(None, map(as_question_form, known or said)), None)
 
 
 def _add_marks(
@@ -252,8 +245,8 @@ def _add_marks(
     unanswered = False
     for mention in unit.mentions:
         said = [mention.label, *(value or key for key, value in mention.attributes.items())]
-        unanswered |= any(map(means_not_answered, said))
-        if not _is_about_answer(mention) and not _is_on_question(mention, document.text_of(unit)):
+        unanswered |= any(map(means_not_answered, said[mention.is_plain :]))
+        if not is_about_answer(mention) and not is_on_question(mention, document.text_of(unit)):
             label = tidy_label(mention.label)
             if mention.is_continued:
                 advice = f"; {option('split=True', '--split')} keeps them whole"
@@ -261,11 +254,11 @@ def _add_marks(
                     "span", "cut at a line's end" + advice * ("question" not in draft.fields)
                 )
             spans += [(max(a - start, 0), b - start, label) for a, b in mention.spans if b > start]
-        if mention.label in labels or _is_about_answer(mention):
+        if mention.label in labels or is_about_answer(mention):
             draft.opinions += [
                 ("answer_type", value)
                 for key, value in mention.attributes.items()
-                if value and column_key(key) in {*_ANSWER_TYPE, "type", "value"}
+                if value and column_key(key) in {*ANSWER_TYPE, "type", "value"}
             ]
     marks = draft.passage.placed(spans, document.text[start : unit.end])
     collector.add(draft, str(document.layer), NOT_ANSWERED if unanswered else marks)

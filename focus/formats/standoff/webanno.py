@@ -14,13 +14,8 @@ from focus.formats.options import ReadOptions
 from focus.formats.passages import in_code_points, spelling, utf16_units
 from focus.formats.registry import Container
 from focus.formats.source import Source
-from focus.formats.standoff.documents import (
-    Document,
-    Mention,
-    Unit,
-    collect_documents,
-    is_scheme_label,
-)
+from focus.formats.standoff.documents import Document, Unit, collect_documents
+from focus.formats.standoff.mentions import Mention, is_scheme_label
 from focus.formats.standoff.webanno_files import (
     UNANNOTATED,
     annotation_files,

@@ -59,3 +59,24 @@ def test_the_votes_probability_and_a_task_with_no_vote(cli, tmp_path):
 def test_refuses_a_bad_output(cli, tables, out, message):
     outcome = cli("aggregate", "votes.csv", "--gold", "gold.csv", "--out", out, fails=True)
     assert message in outcome.err
+
+
+def test_columns_can_be_named_and_the_message_says_which(cli, tmp_path):
+    votes, gold, out = (tmp_path / name for name in ("votes.csv", "gold.csv", "out.csv"))
+    votes.write_text("question,worker,answer\nq1,a,1\nq1,b,1\nq1,c,0\nq2,a,0\n")
+    gold.write_text("question,truth\nq1,1\nq2,1\n")
+    command = "aggregate", votes, "--out", out, "--method", "vote"
+    assert "add --column task=NAME --column label=NAME" in cli(*command, fails=True).err
+    names = "--column task=question --column label=answer --column label=truth"
+    outcome = cli(*command, *names.split(), "--gold", gold, "--json")
+    assert json.loads(outcome.out)["accuracy"] == 0.5
+    assert pd.read_csv(out)["label"].tolist() == [1, 0]
+
+
+def test_a_crowdflower_report_is_read_without_its_tainted_rows(cli, tmp_path):
+    rows = ["7,1,false,500,TRUE", "7,2,true,501,FALSE", "7,3,true,502,FALSE"]
+    report, out = tmp_path / "report.csv", tmp_path / "out.csv"
+    report.write_text("\n".join(["_unit_id,_id,_tainted,_worker_id,ok", *rows]))
+    outcome = cli("aggregate", report, "--out", out, "--method", "vote", "--column", "label=ok")
+    assert "left out 2 tainted rows" in outcome.err
+    assert out.read_text().split()[1].startswith("7,TRUE,")

@@ -6,6 +6,7 @@ import json
 import warnings
 
 import focus
+from focus.data.spans import spans_of
 
 QUESTION = "Wo wohnt Anna?"
 TEXT = "Sie wohnt in Köln."
@@ -36,6 +37,10 @@ def words(sentence, marks):
 def marked(corpus):
     """For each sentence, the words that each annotator marked."""
     return [{name: words(s, marks) for name, marks in s.marks.items()} for s in corpus]
+
+
+def spans(marks):
+    return marks if marks == focus.NOT_ANSWERED else list(map(tuple, spans_of(marks)))
 
 
 def table(*rows, separator=","):

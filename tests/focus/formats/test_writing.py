@@ -194,7 +194,7 @@ def test_nothing_is_lost_when_writing_fails(tmp_path, consensus):
 
 @pytest.mark.parametrize(
     "path",
-    sorted((Path(__file__).parents[2] / "stored" / "formats").glob("*")),
+    sorted((Path(__file__).parents[2] / "stored" / "formats").glob("v1*")),
     ids=lambda p: p.name,
 )
 def test_files_of_the_first_version_still_open(path):
