@@ -204,7 +204,8 @@ def test_the_line_names_the_annotators_and_the_flag_that_picks_them(tmp_path, cl
 
 
 def test_boundaries_and_prominence_are_not_two_annotators(file):
-    content = "StimulusID,Word,sum.b,sum.p,x.b,y.b,x.p,y.p\nStimulusID,Word,sum.b,sum.p,t1.b,t2.b,t1.p,t2.p\n"
+    content = "StimulusID,Word,sum.b,sum.p,x.b,y.b,x.p,y.p\n"
+    content += "StimulusID,Word,sum.b,sum.p,t1.b,t2.b,t1.p,t2.p\n"
     content += "s1,in,0,1,0,0,1,0\ns1,Bonn,1,1,1,0,0,1\ns2,ja,0,0,0,0,0,0\n"
     with pytest.raises(InputError, match="end in 'b', 'p'; pick one with labels="):
         file("t.csv", content)

@@ -117,7 +117,7 @@ def test_a_file_that_cannot_be_used_gets_its_name_and_the_cause(tmp_path, name, 
 
 def test_unknown_options_list_the_known_ones(tmp_path):
     path = example(tmp_path, "votes.csv")
-    with pytest.raises(InputError, match="not one of the formats: answers, brat"):
+    with pytest.raises(InputError, match="not one of the formats: answers, bio-jsonl, brat"):
         focus.read(path, format="excel")
     with pytest.raises(InputError, match="not one of the roles: id, text"):
         focus.read(path, columns={"txt": "answer"})
