@@ -12,6 +12,7 @@ import focus
 from focus.demo.bundled import read_bundled
 from focus.formats.answers import write_answers
 from focus.formats.sheets.tables import write_table
+from tests.focus.builders import typed_crowd
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
 
@@ -42,6 +43,7 @@ def samples(tmp_path_factory):
     for name in ("answers.jsonl", "answers.csv"):
         write_answers(answers, folder / name)
     focus.write(marks, folder / "marks.jsonl")
+    focus.write(typed_crowd(labels=["PER", "ORG", "LOC"]), folder / "names.jsonl")
     for seed, name in enumerate(("crowd.csv", "second-crowd.csv")):
         focus.write(
             focus.simulate_crowd(corpus, annotators=8, votes=5, seed=seed).blind(), folder / name
