@@ -50,7 +50,9 @@ class Published(Policy):
         fit = self.seen.bias_model()
         confusion, given = fit.matrices.swapaxes(0, 1), (self.seen.answers != NO_VOTE).sum(axis=0)
         own_weight = given / (given + STRENGTH * self.seen.classes)
-        suitability = published_suitability(fit.posterior.T, self.difficulty, confusion, own_weight)
+        suitability = published_suitability(
+            fit.posterior.T, self.difficulty, confusion, fit.shared, own_weight
+        )
         withheld = np.outer(self.difficulty > self.settings.theta, ~most_reliable(confusion))
         return np.where(withheld, -np.inf, suitability - 2 * self.seen.votes[:, None])
 

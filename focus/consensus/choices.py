@@ -24,3 +24,4 @@ class Ties(StrEnum):
 class GateScore(StrEnum):
     AGREEMENT = "agreement"
     BALANCED = "balanced"
+    KAPPA = "kappa"

@@ -9,6 +9,7 @@ from focus._util.arrays import Bools, Floats, defined, ratio, run_sums
 from focus._util.errors import InputError, chosen, option
 from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, GateScore
 from focus.data.corpus import Corpus
+from focus.data.kappa import kappa
 from focus.data.sentence import unchecked_copy
 from focus.data.spans import TypedMarks
 from focus.data.votes import Votes
@@ -27,19 +28,21 @@ class Standing:
     score: float | None
     passed: bool
     habit: str | None  # "marks nothing" or "marks everything"
+    judged_on: int = 0  # the test items that count towards `judge_after`
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     """Fails annotators whose score on test items is below `threshold`.
 
-    The score is the mean token agreement over their test items, or with `score="balanced"` the
-    mean of their rates on focus and on background. Nobody fails before `judge_after` test items
-    unless the failure is statistically clear. A token with the wrong labels counts as wrong.
+    Nobody fails before `judge_after` test items unless the failure is statistically clear. A token
+    with the wrong labels counts as wrong.
 
     Args:
         threshold: The lowest score that passes, from 0 to 1.
-        score: "agreement" or "balanced".
+        score: "agreement" is the mean share of right tokens. "balanced" is the mean of the rates on
+            focus and on background. "kappa" is (1 + Cohen's kappa) / 2, and the one to use where
+            few words are marked.
         judge_after: The number of test items after which a low score always fails.
     """
 
@@ -66,18 +69,26 @@ class Gate:
     ) -> dict[str, Standing]:
         tested = votes.select(is_test[votes.sentence])
         tests = np.bincount(tested.annotator, minlength=len(votes.annotators))
-        balanced = self.score == GateScore.BALANCED
         truth = gold[tested.token]
         right = (tested.marked == truth) & np.logical_not(has_wrong_labels)
-        scores = (
-            _balanced_score(tested, right, truth) if balanced else _mean_agreement(tested, right)
+        # Per vote: hits, false alarms, misses and correct rejections.
+        parts = truth & right, ~truth & ~right, truth & ~right, ~truth & right
+        counts = np.column_stack([run_sums(part, tested.vote_starts) for part in parts])
+        scores = _SCORES[GateScore(self.score)](tested, counts)
+        informative = tests
+        if self.score == GateScore.KAPPA:
+            # Where neither gold nor annotator marks anything, kappa learns next to nothing.
+            informative = _by_annotator(tested, counts[:, :3].sum(axis=1) > 0).astype(np.int64)
+        columns = (
+            votes.annotators,
+            tests.tolist(),
+            scores,
+            informative.tolist(),
+            _habits(votes, gold, is_test),
         )
-        habits = _habits(votes, gold, is_test)
         return {
-            name: Standing(int(count), defined(score), not self.fails(score, count), habit)
-            for name, count, score, habit in zip(
-                votes.annotators, tests, scores, habits, strict=True
-            )
+            name: Standing(count, defined(score), not self.fails(score, judged), habit, judged)
+            for name, count, score, judged, habit in zip(*columns, strict=True)
         }
 
     def fails(self, score: float, tests: int) -> bool:
@@ -135,22 +146,31 @@ def _has_wrong_labels(corpus: Corpus) -> Bools | bool:
     )
 
 
-def _mean_agreement(votes: Votes, right: Bools) -> Floats:
-    agreement = run_sums(right, votes.vote_starts) / votes.vote_lengths
+def _mean_agreement(votes: Votes, counts: Floats) -> Floats:
+    agreement = (counts[:, 0] + counts[:, 3]) / votes.vote_lengths
     return ratio(_by_annotator(votes, agreement), _by_annotator(votes, np.ones(len(votes))))
 
 
-def _balanced_score(votes: Votes, right: Bools, truth: Bools) -> Floats:
-    on_focus, on_background = (
-        ratio(
-            _by_annotator(votes, run_sums(side & right, votes.vote_starts)),
-            _by_annotator(votes, run_sums(side, votes.vote_starts)),
-        )
-        for side in (truth, ~truth)
-    )
+def _balanced_score(votes: Votes, counts: Floats) -> Floats:
+    hits, false_alarms, misses, rejections = (_by_annotator(votes, column) for column in counts.T)
+    rates = ratio(hits, hits + misses), ratio(rejections, rejections + false_alarms)
     # Where the test items show one class only, fmin and fmax both give that class's rate.
-    score: Floats = (np.fmin(on_focus, on_background) + np.fmax(on_focus, on_background)) / 2
+    score: Floats = (np.fmin(*rates) + np.fmax(*rates)) / 2
     return score
+
+
+def _kappa_score(votes: Votes, counts: Floats) -> Floats:
+    """(1 + kappa) / 2, so that one half is chance, as it is for the balanced score."""
+    totals = np.column_stack([_by_annotator(votes, column) for column in counts.T])
+    is_faultless = totals.any(axis=1) & ~totals[:, 1:3].any(axis=1)
+    return np.where(is_faultless, 1, (1 + kappa(totals)) / 2)
+
+
+_SCORES = {
+    GateScore.AGREEMENT: _mean_agreement,
+    GateScore.BALANCED: _balanced_score,
+    GateScore.KAPPA: _kappa_score,
+}
 
 
 def _habits(votes: Votes, gold: Bools, is_test: Bools) -> list[str | None]:

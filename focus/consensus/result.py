@@ -239,10 +239,10 @@ def _warn_about_annotators(gated: Gated, gate: Gate) -> None:
         )
     idle = [name for name, standing in standings.items() if standing.passed and standing.habit]
     if idle:
-        balanced = option('Gate(score="balanced")', "--gate-score balanced")
+        stricter = option('Gate(score="kappa")', "--gate-score kappa")
         warn(
-            f"kept {counted(len(idle), 'annotator')} marking nothing or everything: "
-            f"{listed(idle)}; with test items, {balanced} leaves them out"
+            f"kept {counted(len(idle), 'annotator')} who mostly mark nothing or everything: "
+            f"{listed(idle)}; with test items, {stricter} leaves them out"
         )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from focus._util.arrays import Bools, Floats, defined, ratio
 from focus.consensus.vote import expected_labels
+from focus.data.votes import Votes
 from focus.evaluation import scores
 from focus.evaluation.scored import Scored
 
@@ -23,6 +24,7 @@ class AnnotatorResult:
     agreement: float | None  # with gold, test items aside
     f1: float | None
     crowd_agreement: float | None  # with the majority of the other votes that count
+    harm: float | None  # votes times the shortfall in kappa against others on the same sentences
 
 
 def annotator_results(scored: Scored) -> list[AnnotatorResult]:
@@ -44,6 +46,13 @@ def annotator_results(scored: Scored) -> list[AnnotatorResult]:
     majority = expected_labels((others_marking + 0.5) / np.repeat(others + 1, votes.vote_lengths))
     crowd = against(majority, votes.marked, others > 0)
 
+    reference = np.where(
+        np.repeat(scored.is_scored[votes.sentence], votes.vote_lengths),
+        scored.corpus.gold[votes.token],
+        majority,
+    )
+    harm = _harm(votes, scores.confusion(reference, votes.marked, counted, votes.vote_starts))
+
     marks = against(votes.marked, votes.marked, np.ones(len(votes), dtype=bool))
     share_marked = ratio(marks[:, 0], marks.sum(axis=1))
     vote_counts = np.bincount(votes.annotator, minlength=size)
@@ -61,6 +70,19 @@ def annotator_results(scored: Scored) -> list[AnnotatorResult]:
             agreement=defined(scores.agreement(gold[index])),
             f1=defined(scores.f1(gold[index])),
             crowd_agreement=defined(scores.agreement(crowd[index])),
+            harm=defined(harm[index]),
         )
         for index, name in enumerate(votes.annotators)
     ]
+
+
+def _harm(votes: Votes, counts: Floats) -> Floats:
+    """From each vote's confusion with gold or, where that is not scored, with the majority."""
+    others = votes.per_sentence[votes.sentence] - 1
+    by_sentence = scores.sum_by(counts, votes.sentence, len(votes.per_sentence))
+    usual = (by_sentence[votes.sentence] - counts) / np.maximum(others, 1)[:, None]
+    annotator, size = votes.annotator[others > 0], len(votes.annotators)
+    own, expected = (
+        scores.kappa(scores.sum_by(c[others > 0], annotator, size)) for c in (counts, usual)
+    )
+    return np.asarray((expected - own) * np.bincount(annotator, minlength=size))

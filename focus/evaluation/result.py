@@ -48,6 +48,7 @@ _SCORES = (
 class Counts:
     sentences: int
     votes: int  # after the gate
+    votes_left_out: int  # by the gate
     test_items: int
     scored: int
     resampled_units: int  # groups, or sentences without one, among those scored or else with a cost
@@ -236,6 +237,7 @@ def _counts(scored: Scored, curve: AnnotatorCurve) -> Counts:
     return Counts(
         sentences=len(scored.corpus),
         votes=len(scored.consensus.votes),
+        votes_left_out=len(scored.corpus.votes) - len(scored.consensus.votes),
         test_items=int(scored.corpus.is_test.sum()),
         scored=int(scored.is_scored.sum()),
         resampled_units=len(np.unique(scored.units[resampled])),

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from focus._util.arrays import Bools, Floats, Ints, ratio, run_sums
+from focus.data.kappa import kappa as kappa
 
 Score = Callable[[Floats], Floats]
 
@@ -66,14 +67,6 @@ def recall(counts: Floats) -> Floats:
 
 def f1(counts: Floats) -> Floats:
     return ratio(2 * counts[..., 0], 2 * counts[..., 0] + counts[..., 1] + counts[..., 2])
-
-
-def kappa(counts: Floats) -> Floats:
-    """Cohen's kappa; undefined where both sides use one and the same class throughout."""
-    hits, false_alarms, misses, rejections = np.moveaxis(counts, -1, 0)
-    by_chance = (hits + false_alarms) * (false_alarms + rejections)
-    by_chance += (hits + misses) * (misses + rejections)
-    return ratio(2 * (hits * rejections - false_alarms * misses), by_chance)
 
 
 def log_losses(probability_of_truth: Floats) -> Floats:

@@ -9,7 +9,7 @@ from focus.report.blocks import Block, Caution, Headlines, Plot, Section
 from focus.report.browser import sentence_browser
 from focus.report.methods import method_sections
 from focus.report.page import write_page
-from focus.report.score_names import headline_scores, interval_cautions
+from focus.report.score_names import headline_scores, summary_cautions
 from focus.report.typed import key_tables, typed_headlines, typed_sections
 
 TITLE = "Crowd evaluation"
@@ -49,7 +49,7 @@ def _summary(result: Evaluation) -> list[Block]:
     if counts.test_items:
         text += f"Test items, which are never scored: {counts.test_items:,}. "
     text += "Ranges are 95% bootstrap intervals over sentences, or over groups where given."
-    cautions = map(Caution, [*result.cautions, *interval_cautions(result)])
+    cautions = map(Caution, [*result.cautions, *summary_cautions(result)])
     if result.typed:
         return [typed_headlines(result.typed), text, *cautions]
     return [Headlines(headline_scores(result)), text, *cautions, *_scores(result)]

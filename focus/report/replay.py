@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from focus._util.errors import counted
+from focus._util.errors import counted, option
 from focus.consensus.choices import Method
 from focus.crowdwt.routing.rules import STRATEGIES, StrategyName
 from focus.report.blocks import SHARE, Block, Caution, Plot, Section, Table
@@ -23,32 +23,62 @@ def replay_sections(replay: "Replay") -> list[Section]:
                 "of all votes. That favours the majority, and hides any gain over it."
             )
         )
+    if not replay.sitting:
+        blocks.append(Caution(sitting_caution()))
     blocks += savings(replay)
-    label = "Votes per sentence, test items included"
-    blocks.append(_plot(replay, "replay-votes", label, lambda point: point.votes_with_tests))
+    label = "Votes per sentence, without test items"
+    blocks.append(_plot(replay, "replay-votes", label, lambda point: point.votes))
     if _prices_differ(replay):
         label = "Price, test items included"
         blocks.append(_plot(replay, "replay-price", label, lambda point: point.price))
     return [Section(_TITLE, [*blocks, *quality_tables(replay), _savings_table(replay)])]
 
 
+def sitting_caution() -> str:
+    return (
+        "Here any annotator could be asked at any time, which flatters routing. For a paid crowd, "
+        f"who come for one sitting, replay with {option('sitting=20', '--sitting 20')}."
+    )
+
+
 def savings(replay: "Replay") -> list[str]:
-    """In words: the full collection, and when the first strategy was as good."""
-    full, curve = replay.all_votes[Method.VOTE], replay.curves[0]
+    """In words: the full collection, and what aggregation and then each strategy save of it."""
+    full, random = replay.all_votes[Method.VOTE], replay.curve(StrategyName.RANDOM)
+    tests = full.votes_with_tests - full.votes
     lines = [
-        f"The collection has {full.votes_with_tests:.1f} votes per sentence, test items included. "
-        f"Their majority has an F1 of {full.f1:.1%}, and calibrated has "
-        f"{replay.all_votes[Method.CALIBRATED].f1:.1%}."
+        f"The collection has {full.votes:.1f} votes per sentence"
+        + (f", and its test items cost as much as {tests:.1f} more" if replay.tests else "")
+        + f". Their majority has an F1 of {full.f1:.1%}, and calibrated has "
+        f"{replay.all_votes[Method.CALIBRATED].f1:.1%}. A saving is the share of all votes, test "
+        "items included, that is not needed to come within a point of that majority.",
+        f"Aggregation: with random asks, calibrated needs {random.enough.votes:.1f} votes per "
+        f"sentence, which saves {random.votes_saved:.0%}."
+        if random.enough
+        else "Aggregation: with random asks, calibrated does not get there at these budgets.",
     ]
-    if curve.enough:
-        lines.append(
-            f"{curve.strategy} comes within a point of that majority with "
-            f"{curve.enough.votes_with_tests:.1f} votes per sentence, test items included, "
-            f"which saves {curve.votes_saved:.0%} of the votes."
+    for curve in _shown(replay):
+        if curve.strategy == StrategyName.RANDOM:
+            continue
+        if not curve.enough:
+            lines.append(f"Routing: {curve.strategy} does not get there at these budgets.")
+            continue
+        points = _from_routing(replay, curve)
+        credit = (
+            "How much of that is due to routing needs larger budgets to tell."
+            if points is None
+            else f"Routing accounts for {100 * points:.0f} of those percentage points."
         )
-    else:
-        lines.append(f"{curve.strategy} stays over a point below that majority at these budgets.")
+        lines.append(
+            f"Routing: {curve.strategy} with calibrated needs {curve.enough.votes:.1f}, which "
+            f"saves {curve.votes_saved:.0%}. {credit}"
+        )
     return lines
+
+
+def _from_routing(replay: "Replay", curve: "Curve") -> float | None:
+    """The saving beyond that of random asks under the same method."""
+    baseline = replay.curve(StrategyName.RANDOM, curve.method).votes_saved
+    return None if baseline is None or curve.votes_saved is None else curve.votes_saved - baseline
 
 
 def quality_tables(replay: "Replay") -> list[Table]:
@@ -140,19 +170,21 @@ def _savings_table(replay: "Replay") -> Table:
     return Table(
         "replay-savings",
         "The smallest budget tried that comes within a point of F1 of all votes' majority, "
-        "test items included. A dash means that none did.",
+        "and the saving with test items counted. A dash means that none did.",
         {
             "Strategy": "",
             "Votes per sentence": ".1f",
             "Votes saved": SHARE,
+            "Of that, by routing": SHARE,
             "Price": ",.2f",
             "Price saved": SHARE,
         },
         [
             [
                 _label(curve),
-                curve.enough.votes_with_tests if curve.enough else None,
+                curve.enough.votes if curve.enough else None,
                 curve.votes_saved,
+                _from_routing(replay, curve),
                 curve.enough.price if curve.enough else None,
                 curve.price_saved,
             ]

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from focus._util.errors import counted
 from focus.report.blocks import COEFFICIENT, SHARE, shown, shown_interval
 
 if TYPE_CHECKING:
@@ -29,11 +30,18 @@ SCORE_NAMES = {
 _FEW_UNITS = 20
 
 
-def interval_cautions(result: "Evaluation") -> list[str]:
-    units = result.counts.resampled_units
-    if not 0 < units < _FEW_UNITS:
-        return []
-    return [f"The intervals rest on too few sentences or groups to trust: {units}."]
+def summary_cautions(result: "Evaluation") -> list[str]:
+    counts, cautions = result.counts, []
+    if counts.votes_left_out:
+        failed = counted(sum(not row.passed for row in result.annotators), "annotator")
+        share = counts.votes_left_out / (counts.votes + counts.votes_left_out)
+        cautions.append(
+            f"The gate left out {counted(counts.votes_left_out, 'vote')} ({share:.0%}), those of "
+            f"{failed} who failed on the test items. The figures rest on the other votes."
+        )
+    if 0 < (units := counts.resampled_units) < _FEW_UNITS:
+        cautions.append(f"The intervals rest on too few sentences or groups to trust: {units}.")
+    return cautions
 
 
 def headline_scores(result: "Evaluation") -> list[tuple[str, str, str]]:

@@ -12,6 +12,10 @@ from focus.report.figures import form_label
 from focus.report.score_names import SCORE_NAMES
 
 _NO_INTERVAL = (None, None)
+_HABITS: dict[str | None, str] = {
+    "marks nothing": "leaves most sentences with focus unmarked",
+    "marks everything": "mostly marks the whole sentence",
+}
 
 
 def scores_table(result: Evaluation) -> Table:
@@ -104,16 +108,20 @@ def comparison_table(result: Evaluation) -> Table:
 def annotators_table(result: Evaluation) -> Table:
     columns = {"Annotator": "", "Votes": COUNT, "Not answered": COUNT, "Tokens marked": SHARE}
     columns |= {"Test items": COUNT, "Test score": SHARE, "Agreement with gold": SHARE}
-    columns |= {"F1": SHARE, "Agreement with the others": SHARE, "Note": ""}
+    columns |= {"F1": SHARE, "Agreement with the others": SHARE, "Harm": "+.1f", "Note": ""}
     rows: list[list[Cell]] = [
         [
             *(row.annotator, row.votes, row.not_answered, row.share_marked),
             *(row.tests if result.counts.test_items else None, row.test_score),
-            *(row.agreement, row.f1, row.crowd_agreement),
-            ", ".join(filter(None, (None if row.passed else "left out", row.habit))),
+            *(row.agreement, row.f1, row.crowd_agreement, row.harm),
+            ", ".join(filter(None, (None if row.passed else "left out", _HABITS.get(row.habit)))),
         ]
-        for row in sorted(result.annotators, key=lambda row: -row.votes)
+        for row in sorted(result.annotators, key=lambda row: (-(row.harm or 0), -row.votes))
     ]
     against_gold = "against gold, test items aside, and " if result.counts.scored else ""
-    caption = f"Each annotator {against_gold}against the others' majority."
+    caption = f"Each annotator {against_gold}against the others' majority. "
+    caption += (
+        "The most harmful come first: harm is the number of votes, times how far the annotator's "
+        "kappa lies below that of the others on the same sentences."
+    )
     return Table("annotators", caption, columns, rows).without_empty_columns()

@@ -15,7 +15,7 @@ from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.publishing import Publishing
 from focus.cli.flags.reading import MarksFiles, Reading
 from focus.report.blocks import COEFFICIENT, SHARE, UNDEFINED, Table, shown, shown_interval
-from focus.report.score_names import headline_scores, interval_cautions
+from focus.report.score_names import headline_scores, summary_cautions
 from focus.report.typed import (
     confusion_table,
     disagreements_table,
@@ -76,7 +76,7 @@ def say_summary(result: "Evaluation") -> None:
     from focus.evaluation.by_cost import bin_labels
 
     counts, bins = result.counts, result.cost_bins
-    for caution in interval_cautions(result):
+    for caution in summary_cautions(result):
         console.note(f"Warning: {caution}")
     console.say(
         f"{counted(counts.sentences, 'sentence')}, {counted(counts.votes, 'vote')}, "

@@ -51,7 +51,7 @@ def replay(
 ) -> None:
     """Show what each strategy would have bought from a finished collection, and how good it is."""
     from focus.formats.sheets.assignments import read_roster
-    from focus.report.replay import quality_tables, replay_sections, savings
+    from focus.report.replay import quality_tables, replay_sections, savings, sitting_caution
 
     rules = stopping.rules(seed)
     corpus = gold_flags.read(marks, reading)
@@ -68,6 +68,8 @@ def replay(
         prices=read_roster(annotators).prices if annotators else None,
         jobs=jobs,
     )
+    if not sitting:
+        console.note(f"Warning: {sitting_caution()}")
     if json:
         console.say_json(result.to_dict())
     else:

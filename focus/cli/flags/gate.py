@@ -24,7 +24,7 @@ class GateFlags:
     ] = SCORE_TO_COUNT
     gate_score: Annotated[
         GateScore,
-        typer.Option(help="'balanced' weighs focus and background alike.", rich_help_panel=_PANEL),
+        typer.Option(help="Use 'kappa' where few words are marked.", rich_help_panel=_PANEL),
     ] = GateScore.AGREEMENT
     judge_after: Annotated[
         int,

@@ -78,7 +78,11 @@ def fit_corrections(
     return np.array(corrections)
 
 
-def decision_threshold(focus: Floats, votes: Ints, tests: int) -> float:
+def trust_in_tests(tests: int) -> float:
+    return tests / (tests + _HALF_TRUSTED_TESTS)
+
+
+def decision_threshold(focus: Floats, votes: Ints, trust: float) -> float:
     """The probability above which a token is labelled focus.
 
     The threshold that is best for F1 assumes calibrated probabilities. So this leaves one half only
@@ -87,7 +91,7 @@ def decision_threshold(focus: Floats, votes: Ints, tests: int) -> float:
     """
     if not len(focus):
         return 0.5
-    trust = max(tests / (tests + _HALF_TRUSTED_TESTS), float((votes <= _FEW_VOTES).mean()))
+    trust = max(trust, float((votes <= _FEW_VOTES).mean()))
     return round(0.5 - trust * (0.5 - best_f1_threshold(focus)), 3)
 
 

@@ -17,7 +17,9 @@ from focus.models.calibrated.calibration import (
     decision_threshold,
     expert_habits,
     fit_corrections,
+    trust_in_tests,
 )
+from focus.models.calibrated.caution import with_minority_margin
 from focus.models.calibrated.correlation import full_correlation, visible_correlation
 from focus.models.calibrated.crowd import Crowd, Reference, fit_crowd
 from focus.models.calibrated.evidence import Evidence
@@ -90,11 +92,11 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
         visible = visible_correlation(marks, self.rates_, focus)
         self.correlation_ = full_correlation(visible, votes)
         self._calibration = self._calibrate(marks) if is_test.any() else None
+        self._trust = trust_in_tests(int((is_test & (votes.per_sentence > 0)).sum()))
         self.probability_ = self._probability(marks)
         labelled = ~self._tested & (votes.per_token > 0)
-        tests = int((is_test & (votes.per_sentence > 0)).sum())
         self.threshold_ = decision_threshold(
-            self.probability_[labelled], votes.per_token[labelled], tests
+            self.probability_[labelled], votes.per_token[labelled], self._trust
         )
         return self
 
@@ -142,7 +144,7 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
         evidence = self._evidence(marks)
         calibration = self._calibration
         log_odds = calibration.log_odds(evidence) if calibration else evidence.hedged_log_odds
-        return reported(sigmoid(log_odds))
+        return reported(sigmoid(with_minority_margin(log_odds, marks.votes, 1 - self._trust)))
 
     def _calibrate(self, marks: Marks) -> Calibration:
         """Fit on test items as if they were new: their own gold is taken out of the rates."""

@@ -1,5 +1,7 @@
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
+import focus
 from focus import Corpus, FocusWarning, Gate, find_consensus
 from tests.focus.builders import sentence
 
@@ -51,3 +53,25 @@ def test_marking_nothing_is_flagged_and_fails_the_balanced_score():
         "eager": "marks everything",
         "good": None,
     }
+
+
+def test_kappa_is_rescaled_and_judges_only_on_items_that_tell_something():
+    empty = [sentence(f"e{n}", "0000", "0000", gold="0000", test=True) for n in range(20)]
+    telling = [sentence(f"t{n}", "0100", "1000", gold="1000", test=True) for n in range(10)]
+    gate = Gate(score="kappa")
+    assert gate.judge(Corpus(empty))["a1"].score == 1
+    assert gate.judge(Corpus([*empty, *telling[:9]]))["a1"].passed
+    corpus = Corpus([*empty, *telling])
+    poor, good = gate.judge(corpus).values()
+    marks = [mark for s in corpus for mark in s.marks["a1"]]
+    assert poor.score == pytest.approx((1 + cohen_kappa_score(marks, corpus.gold)) / 2)
+    assert (poor.passed, good.passed, Gate().judge(corpus)["a1"].passed) == (False, True, True)
+
+
+def test_kappa_finds_the_poor_annotators_of_a_sparse_task(public_data):
+    corpus = focus.read(public_data / "marks" / "pico.jsonl.gz")
+    with pytest.warns(focus.FocusWarning):
+        busy = [row for row in focus.evaluate(corpus).annotators if row.votes >= 10]
+    standings = Gate(score="kappa").judge(corpus.with_tests("all"))
+    assert [standings[row.annotator].passed for row in busy if row.f1 < 0.35] == [False] * 12
+    assert all(standings[row.annotator].passed for row in busy if row.f1 >= 0.55)

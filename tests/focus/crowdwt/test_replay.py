@@ -82,7 +82,7 @@ def test_savings_count_the_votes_on_test_items(replay):
 def test_the_page_plots_price_where_prices_differ(replay):
     page = render_page("Replay", replay_sections(replay))
     assert page.count("<svg") == 2
-    assert f"saves {replay.curve('crowdwt').votes_saved:.0%} of the votes" in page
+    assert f"saves {replay.curve('crowdwt').votes_saved:.0%}." in page
 
 
 def test_assign_and_consensus_in_rounds_give_what_replay_reports(crowd):

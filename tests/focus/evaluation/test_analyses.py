@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import numpy as np
@@ -6,6 +7,8 @@ from msgspec.structs import replace
 from sklearn.metrics import cohen_kappa_score
 
 from focus import Corpus, FocusWarning, evaluate
+from focus.report.score_names import summary_cautions
+from focus.report.tables import annotators_table
 from tests.focus.builders import noisy_corpus, sentence
 
 
@@ -94,3 +97,17 @@ def test_two_collections_are_compared_by_form_at_equal_numbers_of_votes():
     assert overall.agreement == pytest.approx(result.curve[0].agreement)
     assert overall.second_agreement == 1
     assert 0 < overall.difference_interval[0] < overall.difference < overall.difference_interval[1]
+
+
+def test_the_page_ranks_a_busy_poor_annotator_first_and_says_what_the_gate_left_out():
+    def votes(number):
+        rare = {"rare": "0011"} if number == 0 else {}
+        return {"busy": "1000" if number % 2 else "0110", "x": "1100", "y": "1100"} | rare
+
+    corpus = Corpus(sentence(f"s{n}", marks=votes(n), gold="1100") for n in range(40))
+    result = evaluate(corpus)
+    assert [row[0] for row in annotators_table(result).rows] == ["busy", "rare", "x", "y"]
+    assert not summary_cautions(result)
+    with pytest.warns(FocusWarning):
+        gated = evaluate(corpus.with_tests(20))
+    assert re.match(r"The gate left out 4\d votes \(3\d%\)", summary_cautions(gated)[0])

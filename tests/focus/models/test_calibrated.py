@@ -164,10 +164,10 @@ def test_expected_agreement_learns_which_question_forms_mislead():
 def test_the_threshold_leaves_one_half_only_with_test_items_or_few_votes():
     unsure, many, few = np.array([0.9, 0.45, 0.4, 0.1]), np.full(4, 11), np.full(4, 2)
     assert decision_threshold(unsure, many, 0) == 0.5
-    assert decision_threshold(unsure, few, 0) == decision_threshold(unsure, many, 10**6)
+    assert decision_threshold(unsure, few, 0) == decision_threshold(unsure, many, 1)
     # Marking three tokens is best: F1 = 2 * 1.75 / (3 + 1.85).
-    assert decision_threshold(unsure, many, 10**6) == pytest.approx(1.75 / 4.85, abs=1e-3)
-    assert decision_threshold(np.full(4, 0.001), many, 10**6) == 0.25
+    assert decision_threshold(unsure, many, 1) == pytest.approx(1.75 / 4.85, abs=1e-3)
+    assert decision_threshold(np.full(4, 0.001), many, 1) == 0.25
 
 
 def test_logistic_regression_recovers_from_a_far_offset():

@@ -7,14 +7,16 @@ from focus._util.arrays import Bools, Floats
 
 
 def published_suitability(
-    posterior: Floats, difficulty: Floats, confusion: Floats, own_weight: Floats
+    posterior: Floats, difficulty: Floats, confusion: Floats, shared: Floats, own_weight: Floats
 ) -> Floats:
     """Eq. 18 summed as in Eq. 19, for each task (rows) and annotator (columns).
 
     The true class is unknown, so the sum is averaged under `posterior` (tasks x classes).
-    `confusion` is annotators x true class x given class, and `own_weight` is the paper's m.
+    `confusion` is annotators x true class x given class, and `own_weight` is the paper's m. As in
+    the paper, the `shared` matrix stands in for an annotator whose m is under one half.
     """
     classes = posterior.shape[1]
+    confusion = np.where(own_weight[:, None, None] < 0.5, shared, confusion)
     steepness = np.maximum(own_weight, 1 - own_weight)
     total = np.zeros((len(posterior), len(confusion)))
     for true in range(classes):

@@ -44,6 +44,7 @@ class PublishedStrategy(ModelledStrategy):
             self._posterior[sentences],
             self._difficulty[sentences],
             self.confusion[annotators],
+            self.model.rates_.crowd,
             self._own_weight[annotators],
         )
         withheld = np.outer(self._is_hard[sentences], ~self._is_reliable[annotators])

@@ -21,10 +21,11 @@ def test_the_gain_is_all_of_the_doubt_for_the_perfect_and_none_for_a_spammer():
     assert gain[:, 2:] == pytest.approx(np.zeros((3, 2)))
 
 
-def test_eq_19_worked_by_hand():
-    right, wrong = (1 / (1 + math.exp(-0.7 * (rate - 0.3))) for rate in (0.8, 0.2))
+@pytest.mark.parametrize(("own_weight", "rates"), [(0.7, (0.8, 0.2)), (0.3, (1, 0))])
+def test_eq_19_worked_by_hand_with_the_shared_matrix_below_one_half(own_weight, rates):
+    right, wrong = (1 / (1 + math.exp(-0.7 * (rate - 0.3))) for rate in rates)
     found = published_suitability(
-        np.array([[1.0, 0]]), np.array([0.3]), GOOD[None], np.array([0.3])
+        np.array([[1.0, 0]]), np.array([0.3]), GOOD[None], PERFECT, np.array([own_weight])
     )
     assert found[0, 0] == pytest.approx(right + (1 - right) / 2 + (1 - wrong) / 2)
 
