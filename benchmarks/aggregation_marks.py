@@ -17,6 +17,7 @@ from benchmarks.aggregation_peers import PEERS, token_votes
 from benchmarks.tables import print_frame
 from focus import Consensus, Corpus, Sentence
 
+SETS = ("cast", "events", "ner", "pico", "few-plain", "few-guided")
 DRAWS = 10
 # Test items, and the most votes kept on any other sentence.
 SETTINGS = [(tests, None) for tests in (5, 20, 50, 100)] + [
@@ -138,7 +139,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds marks/")
     parser.add_argument("--pipeline", help="an English spaCy pipeline, for one more row")
-    parser.add_argument("--sets", nargs="+", default=["cast", "events", "ner", "pico"])
+    parser.add_argument("--sets", nargs="+", default=SETS)
     flags = parser.parse_args()
     warnings.simplefilter("ignore", focus.FocusWarning)
     sets = {name: focus.read(flags.data / "marks" / f"{name}.jsonl.gz") for name in flags.sets}
@@ -149,7 +150,7 @@ def main() -> None:
         | against_vote(corpus, tests, votes)
         for name, corpus in sets.items()
         for tests, votes in SETTINGS
-        if tests <= most_tests[name]
+        if tests <= most_tests[name] and (votes or 0) < corpus.votes.per_sentence.max()
     ]
     print_frame("`calibrated` against the vote", pd.DataFrame(rows).set_index("set"), 1)
     rows = [

@@ -8,6 +8,8 @@ from .consensus.gate import Gate as Gate
 from .consensus.result import Consensus as Consensus
 from .consensus.result import find_consensus as find_consensus
 from .crowdwt.difficulty import DifficultyModel as DifficultyModel
+from .crowdwt.planning import StudyPlan as StudyPlan
+from .crowdwt.planning import plan_study as plan_study
 from .crowdwt.replay.curves import replay_strategies as replay_strategies
 from .crowdwt.replay.result import Replay as Replay
 from .crowdwt.routing.assign import Batch as Batch

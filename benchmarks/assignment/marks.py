@@ -11,13 +11,13 @@ from benchmarks.tables import print_frame, print_table
 from focus import Corpus, Replay, Rules
 from focus.crowdwt.routing import STRATEGIES
 
-BUDGETS = {"cast": (1, 1.5, 2, 2.5, 4, 6, 8), "ner": (1, 1.5, 2, 3, 4), "pico": (1, 1.5, 2, 3, 5)}
+BUDGETS = {"cast": (1, 2, 3, 4, 6, 8, 11), "ner": (1, 2, 3), "pico": (1, 1.5, 2, 3, 5)}
 TOLERANCES = (0.01, 0.03, 0.1)
 TESTS = 100
 # The defaults were chosen on lower seeds.
 SEED = 100
 SITTING = 20
-FEW_REPEATS = 3
+REPEATS = 3
 
 
 def show(title: str, replay: Replay) -> None:
@@ -46,16 +46,16 @@ def tolerances(corpora: dict[str, Corpus], run: partial[Replay]) -> Iterator[lis
             rules = Rules(tolerance=tolerance, seed=SEED)
             replay = run(corpus, rules=rules, budgets=[rules.max_votes])
             end = replay.curve("crowdwt").points[0]
-            row.append(f"{end.f1:.1%} at {end.votes:.1f}")
+            row += [f"{100 * end.f1:.1f}", f"{end.votes:.1f}"]
         yield row
 
 
 def main() -> None:
-    parts = ("curves", "strategies", "sittings", "untested", "tolerance")
+    parts = ("sittings", "untested-sittings", "strategies", "untested", "tolerance")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds marks/")
     parser.add_argument("--part", choices=parts, action="append")
-    parser.add_argument("--repeats", type=int, default=10, help="for the curves")
+    parser.add_argument("--repeats", type=int, default=REPEATS)
     parser.add_argument("--jobs", type=int, default=1)
     flags = parser.parse_args()
     corpora = {name: focus.read(flags.data / "marks" / f"{name}.jsonl.gz") for name in BUDGETS}
@@ -65,19 +65,23 @@ def main() -> None:
         rules=Rules(seed=SEED),
         budgets=(1, 2, 3),
         tests=TESTS,
-        repeats=FEW_REPEATS,
+        repeats=flags.repeats,
         jobs=flags.jobs,
     )
     for part in flags.part or parts:
         if part == "tolerance":
             title = "F1 at the votes per sentence where `crowdwt` stops"
-            print_table(title, ["tolerance", *corpora], tolerances(corpora, run))
+            print_table(
+                title,
+                ["tolerance", *(f"{name}, {what}" for name in corpora for what in ("F1", "votes"))],
+                tolerances(corpora, run),
+            )
             continue
         for name, corpus in corpora.items():
             changes: dict[str, dict[str, Any]] = {
-                "curves": {"budgets": BUDGETS[name], "repeats": flags.repeats},
                 "strategies": {"strategies": STRATEGIES},
-                "sittings": {"sitting": SITTING},
+                "sittings": {"sitting": SITTING, "budgets": BUDGETS[name]},
+                "untested-sittings": {"sitting": SITTING, "tests": 0, "budgets": (1, 2, 3.5)},
                 "untested": {"tests": 0},
             }
             show(f"{name}: {part}", run(corpus, **changes[part]))

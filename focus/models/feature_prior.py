@@ -7,13 +7,13 @@ from focus.models.linear import fit_logistic, logit
 from focus.models.token_features import TokenFeatures
 
 # A category's share of focus starts from the overall share, as if seen on this many tokens.
-_CATEGORY_STRENGTH = 2.0
+CATEGORY_STRENGTH = 2.0
 _PENALTY = 10.0
 _USUAL_SHARE = 0.25
 _USUAL_SHARE_STRENGTH = 4.0
 
 
-def focus_share(focus: Floats) -> float:
+def focus_share(focus: Floats | Bools) -> float:
     """The share of tokens in focus: never 0 or 1, and defined for no tokens."""
     total = focus.sum() + _USUAL_SHARE * _USUAL_SHARE_STRENGTH
     return float(total / (len(focus) + _USUAL_SHARE_STRENGTH))
@@ -31,7 +31,7 @@ class FeaturePrior:
     def __init__(self, features: TokenFeatures, is_training: Bools) -> None:
         self._features, self._is_training = features, is_training
         self._sizes = {
-            name: sum_elsewhere(features, name, is_training.astype(float)) + _CATEGORY_STRENGTH
+            name: sum_elsewhere(features, name, is_training.astype(float)) + CATEGORY_STRENGTH
             for name in features.columns
         }
         self._coefficients: Floats | None = None

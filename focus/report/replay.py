@@ -72,6 +72,10 @@ def savings(replay: "Replay") -> list[str]:
             f"Routing: {curve.strategy} with calibrated needs {curve.enough.votes:.1f}, which "
             f"saves {curve.votes_saved:.0%}. {credit}"
         )
+        if (share := curve.enough.one_vote) >= 0.005:
+            lines[-1] += (
+                f" It leaves {share:.0%} of the sentences at one vote, and so with no cost."
+            )
     return lines
 
 

@@ -24,7 +24,16 @@ MODULES = ("focus", "assessment", "focus.crowdwt.routing", "focus.crowdwt.calibr
 # Only the library builds these, so their fields and constructors are internal.
 OPAQUE = ("Plan", "Rates")
 # These are returned to programs, which read their fields and never call their constructors.
-RETURNED = ("Consensus", "Evaluation", "Grades", "CutoffExperiment", "Batch", "Replay", "Disputes")
+RETURNED = (
+    "Consensus",
+    "Evaluation",
+    "Grades",
+    "CutoffExperiment",
+    "Batch",
+    "Replay",
+    "Disputes",
+    "StudyPlan",
+)
 
 COMMANDS_WITH_JSON = """
 demo --out demo

@@ -98,7 +98,11 @@ def _report(batch: "Batch", count: int, out: Path, *, json: bool) -> None:
         )
     if json:
         totals = {"asks": len(batch.asks), "price": batch.price}
-        standing = {"open": sentences["open"], "settled": sentences["settled"]}
+        standing = {
+            "open": sentences["open"],
+            "settled": sentences["settled"],
+            "one_vote": batch.one_vote,
+        }
         console.say_json({**totals, **standing, "for_expert": for_expert})
         return
     loads = Counter(ask.annotator for ask in batch.asks)
@@ -109,5 +113,7 @@ def _report(batch: "Batch", count: int, out: Path, *, json: bool) -> None:
             f"each, and their price is {batch.price:,.2f}"
         )
     console.say(f"Sentences: {sentences['open']:,} open, {sentences['settled']:,} settled")
+    if batch.one_vote:
+        console.say(f"So far {batch.one_vote:,} have one vote, which gives no cost.")
     if for_expert:
         console.say(f"For an expert, since the crowd cannot settle them: {listed(for_expert)}")

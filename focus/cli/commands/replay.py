@@ -35,7 +35,10 @@ def replay(
     repeats: Annotated[int, typer.Option(min=1, max=1000, help="How many seeds to run.")] = 3,
     batch: Annotated[
         int | None,
-        typer.Option(min=1, help="Votes between refits; by default half of the sentences."),
+        typer.Option(
+            min=1,
+            help="Votes between refits; by default half of the sentences, or a sixth in sittings.",
+        ),
     ] = None,
     sitting: Annotated[
         int | None,

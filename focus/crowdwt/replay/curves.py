@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from focus._util.arrays import Floats, defined
 from focus._util.errors import InputError, counted, listed, option, warn
 from focus.consensus.choices import Method
-from focus.crowdwt.replay.replayer import Market, Replayer
+from focus.crowdwt.replay.replayer import Market, Replayer, default_batch
 from focus.crowdwt.replay.result import Curve, Point, Replay
 from focus.crowdwt.replay.scoring import METHODS, Scorer
 from focus.crowdwt.routing.rules import STRATEGIES, Rules, StrategyName
@@ -50,7 +50,8 @@ def replay_strategies(
         budgets: Where to score, in votes per sentence.
         tests: Each repeat draws test items until there are this many. Their votes are given first.
         repeats: How many seeds to run.
-        batch: Votes between two fits of the strategy. By default, half the number of sentences.
+        batch: Votes between two fits of the strategy. By default, half the number of sentences,
+            or a sixth with `sitting`.
         sitting: If given, annotators arrive at random, for this many sentences at a time.
         price: The price of one vote.
         prices: Prices that differ from `price`, by annotator.
@@ -71,7 +72,7 @@ def replay_strategies(
     features = token_features(corpus)
     scorers = [Scorer(sample, features, price, prices or {}) for sample in drawn]
     budgets = _checked(budgets, min(scorers[0].recorded_votes, rules.max_votes))
-    batch = batch or math.ceil(scorers[0].sentences / 2)
+    batch = batch or default_batch(scorers[0].sentences, sitting)
     market = Market(batch=batch, sitting=sitting, price=price, prices=prices)
     runs = Parallel(n_jobs=jobs)(
         delayed(_run)(scorer, replace(setting, seed=seed), market, features, budgets)
@@ -130,12 +131,13 @@ def _run(
 
 
 def _point(budget: float, repeats: Floats) -> Point:
-    votes, votes_with_tests, price, f1, agreement, typed_f1 = repeats.T
+    votes, votes_with_tests, price, one_vote, f1, agreement, typed_f1 = repeats.T
     return Point(
         budget=budget,
         votes=float(votes.mean()),
         votes_with_tests=float(votes_with_tests.mean()),
         price=float(price.mean()),
+        one_vote=float(one_vote.mean()),
         f1=float(f1.mean()),
         f1_range=(float(f1.min()), float(f1.max())),
         agreement=float(agreement.mean()),

@@ -1,5 +1,6 @@
 """One replay: a strategy buys recorded votes, and sees none but those that it has bought."""
 
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,11 @@ class Market:
     sitting: int | None = None
     price: float = 1.0
     prices: Mapping[str, float] | None = None
+
+
+def default_batch(sentences: int, sitting: int | None) -> int:
+    """Sittings stand for a live campaign, which refits far more often than batches allow."""
+    return math.ceil(sentences / (6 if sitting else 2))
 
 
 class Replayer:

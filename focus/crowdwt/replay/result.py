@@ -19,6 +19,7 @@ class Point:
     votes: float  # bought; below the budget once the strategy wants no more
     votes_with_tests: float
     price: float  # of everything, test items included
+    one_vote: float  # the share of sentences that were left at one vote, and so have no cost
     f1: float
     f1_range: tuple[float, float]  # the worst and the best repeat
     agreement: float

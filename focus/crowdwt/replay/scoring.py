@@ -26,7 +26,8 @@ class Scorer:
     """Scores against gold or, where only test items have any, against the majority of all votes.
 
     A measurement has a row for each of `METHODS`: votes per sentence without and with those on test
-    items, the price of them all, F1, agreement, and the F1 of labelled spans or NaN.
+    items, the price of them all, the share of sentences with one vote, F1, agreement, and the F1 of
+    labelled spans or NaN.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Scorer:
         self._gated = apply_gate(recorded.blind(), Gate()).corpus
         self.has_gold = bool((replayed & recorded.has_gold).any())
         scored = replayed & recorded.has_gold if self.has_gold else replayed
+        self.is_scored: Bools = scored
         self._scored = np.repeat(scored, votes.sentence_lengths)
         self._truth = recorded.gold
         if not self.has_gold:
@@ -57,13 +59,18 @@ class Scorer:
             raise InputError("no sentence outside the test items has focus, so F1 is undefined")
 
     def measure_bought(self, replayer: Replayer) -> Floats:
-        strategy = replayer.plan.strategy
-        model = strategy.model if isinstance(strategy, ModelledStrategy) else None
-        return self._measure(replayer.plan.corpus, (name for _, name in replayer.bought), model)
+        voters = (name for _, name in replayer.bought)
+        return self._measure(replayer.plan.corpus, voters, _model_of(replayer))
 
     def measure_all_votes(self) -> Floats:
         voters = (name for s in self.recorded if not s.test for name in s.marks)
         return self._measure(self._gated, voters, None)
+
+    def confusions(self, replayer: Replayer) -> Floats:
+        """By method and scored sentence, the counts behind a measurement's F1."""
+        known = replayer.plan.corpus
+        estimates = self._estimates(known, _model_of(replayer))
+        return np.array([self._confusion(known, one)[self.is_scored] for one in estimates])
 
     def _measure(self, known: Corpus, voters: Iterable[str], model: Calibrated | None) -> Floats:
         paid = [*voters, *self._test_voters]
@@ -71,19 +78,25 @@ class Scorer:
             (len(paid) - len(self._test_voters)) / self.sentences,
             len(paid) / self.sentences,
             sum(self._prices.get(name, self._price) for name in paid),
+            (known.votes.per_sentence[~known.is_test] == 1).sum() / self.sentences,
         ]
-        model = model or Calibrated().fit(known, self._features)
         rows = []
-        by_model = Estimate(model.probability_, None, model.threshold_, self._features)
-        estimates = by_model, Estimate(vote_probability(known.votes))
-        for method, estimate in zip(METHODS, estimates, strict=True):
-            labels = expected_labels(estimate.probability, threshold=estimate.threshold)
-            # As in a consensus file, a sentence with no vote has no focus.
-            labels = labels * (known.votes.per_token > 0)
-            counts = confusion(labels, self._truth, self._scored, known.token_starts).sum(axis=0)
-            rows.append([*spending, float(f1(counts)), float(agreement(counts))])
-            rows[-1].append(self._typed_f1(known, method, estimate))
+        for method, estimate in zip(METHODS, self._estimates(known, model), strict=True):
+            counts = self._confusion(known, estimate).sum(axis=0)
+            typed_f1 = self._typed_f1(known, method, estimate)
+            rows.append([*spending, float(f1(counts)), float(agreement(counts)), typed_f1])
         return np.array(rows)
+
+    def _estimates(self, known: Corpus, model: Calibrated | None) -> tuple[Estimate, Estimate]:
+        model = model or Calibrated().fit(known, self._features)
+        by_model = Estimate(model.probability_, None, model.threshold_, self._features)
+        return by_model, Estimate(vote_probability(known.votes))
+
+    def _confusion(self, known: Corpus, estimate: Estimate) -> Floats:
+        labels = expected_labels(estimate.probability, threshold=estimate.threshold)
+        # As in a consensus file, a sentence with no vote has no focus.
+        labels = labels * (known.votes.per_token > 0)
+        return confusion(labels, self._truth, self._scored, known.token_starts)
 
     def _reference_spans(self, scored: Bools) -> dict[int, set[Span]]:
         """By position, the right spans of the scored sentences. Empty if the gold has no labels."""
@@ -103,3 +116,8 @@ class Scorer:
         pairs = [(truth, chosen[index].keys()) for index, truth in self._typed_truth.items()]
         sizes = sum(len(truth) + len(found) for truth, found in pairs)
         return 2 * sum(len(truth & found) for truth, found in pairs) / max(sizes, 1)
+
+
+def _model_of(replayer: Replayer) -> Calibrated | None:
+    strategy = replayer.plan.strategy
+    return strategy.model if isinstance(strategy, ModelledStrategy) else None

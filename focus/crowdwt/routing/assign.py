@@ -31,6 +31,7 @@ class Batch:
     asks: list[Ask]
     price: float
     status: dict[str, Status]  # by sentence id, before these asks
+    one_vote: int  # the sentences that have just one so far, and so no cost
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per assignment."""
@@ -104,7 +105,8 @@ def assign(
     )
     asks = BatchAssigner(state, offers, count).fill()
     total = math.fsum(state.account(ask.annotator).price for ask in asks)
-    return Batch(asks=asks, price=total, status=plan.status())
+    one_vote = int((plan.strategy.votes[~corpus.is_test] == 1).sum())
+    return Batch(asks=asks, price=total, status=plan.status(), one_vote=one_vote)
 
 
 def _offers(

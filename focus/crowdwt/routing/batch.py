@@ -135,6 +135,8 @@ class BatchAssigner:
             self._candidates.accounts, key=lambda account: (account.asked, account.tie_break)
         )
         if not by_tests:
+            if (plan.strategy.votes[plan.votes_left > 0] == 0).sum() > self._count / 2:
+                return  # These would be first votes, which nothing can check.
             least = min(_LEAST_WORK_FOR_A_TRIAL, len(plan.corpus) // 2)
             offers = ((account, self._offers[account.name]) for account in waiting)
             waiting = [account for account, offer in offers if offer is None or len(offer) >= least]

@@ -7,8 +7,9 @@ import numpy as np
 
 from focus._util.arrays import Bools, Floats, Ints, run_sums
 from focus.data.votes import Votes
+from focus.models.calibrated.correlation import FEW_VOTES
 from focus.models.calibrated.evidence import Evidence
-from focus.models.feature_prior import sum_elsewhere
+from focus.models.feature_prior import CATEGORY_STRENGTH, sum_elsewhere
 from focus.models.linear import fit_logistic, logit, sigmoid
 from focus.models.token_features import TokenFeatures
 
@@ -18,10 +19,8 @@ _SUBSAMPLES = 4
 # The prior on each coefficient is normal around "no correction", with this deviation.
 _COEFFICIENT_DEVIATION = 0.2
 _HABIT_FEATURES = ("word", "shape")
-_HABIT_STRENGTH = 2.0
 # With this many test items, half of the move to the threshold that is best for F1 is made.
 _HALF_TRUSTED_TESTS = 25
-_FEW_VOTES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,7 @@ def expert_habits(features: TokenFeatures, focus: Floats, gold: Bools, tested: B
     return np.array(
         [
             sum_elsewhere(features, name, surprise)
-            / (sum_elsewhere(features, name, information) + _HABIT_STRENGTH)
+            / (sum_elsewhere(features, name, information) + CATEGORY_STRENGTH)
             for name in _HABIT_FEATURES
         ]
     )
@@ -91,7 +90,7 @@ def decision_threshold(focus: Floats, votes: Ints, trust: float) -> float:
     """
     if not len(focus):
         return 0.5
-    trust = max(trust, float((votes <= _FEW_VOTES).mean()))
+    trust = max(trust, float((votes <= FEW_VOTES).mean()))
     return round(0.5 - trust * (0.5 - best_f1_threshold(focus)), 3)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from focus._util.arrays import Floats, ratio
 from focus.data.votes import Votes
+from focus.models.calibrated.correlation import FEW_VOTES
 
 # The margin, in log odds, grows to this as the crowd's agreement on marks crosses the range.
 _MARGIN = 1.5
@@ -24,4 +25,4 @@ def with_minority_margin(log_odds: Floats, votes: Votes, weight: float) -> Float
     agreement = np.nan_to_num(ratio(confirmed, marking[voters > 1].sum(keepdims=True)))
     margin = weight * np.interp(agreement, _AGREEMENT_RANGE, (0, _MARGIN))
     lowered = np.minimum(log_odds, np.maximum(log_odds - margin, _FLOOR))
-    return np.where((voters == 3) & (marking <= 1), lowered, log_odds)
+    return np.where((voters == FEW_VOTES) & (marking <= 1), lowered, log_odds)

@@ -12,7 +12,7 @@ _MAX_CORRELATION = 0.6
 # measured against them correlate about half as much as they do against experts.
 _HIDDEN_FACTOR = 2.0
 # Independent annotators can explain any pattern of up to three votes.
-_UNINFORMATIVE_VOTES = 3
+FEW_VOTES = 3
 # On a few sentences, the annotators' rates can explain their shared mistakes away.
 _HALF_TRUSTED_SENTENCES = 30
 
@@ -34,7 +34,7 @@ def visible_correlation(marks: Marks, rates: Rates, focus: Floats) -> float:
 def full_correlation(visible: float, votes: Votes) -> float:
     """The correlation against the truth, shrunk towards the usual one where votes are few."""
     counts = votes.per_sentence[votes.per_sentence > 0]
-    information = (np.maximum(counts - _UNINFORMATIVE_VOTES, 0) ** 2).sum() / max(len(counts), 1)
+    information = (np.maximum(counts - FEW_VOTES, 0) ** 2).sum() / max(len(counts), 1)
     trust = information / (information + 1) * len(counts) / (len(counts) + _HALF_TRUSTED_SENTENCES)
     measured = min(_HIDDEN_FACTOR * visible, _MAX_CORRELATION)
     return float(trust * measured + (1 - trust) * _USUAL_CORRELATION)

@@ -12,12 +12,9 @@ from focus.models.calibrated.rates import USUAL_HIT_RATE, Marks, Rates
 from focus.models.feature_prior import FeaturePrior, focus_share
 from focus.models.token_features import TokenFeatures
 
-# Rates first settle as if annotators were independent. Slow convergence looks like correlation,
-# and a discount for it would slow convergence further.
-_INDEPENDENT_ITERATIONS = 20
 # The prior learns from labels that it helped to make, so its rounds are few and fixed.
 _ROUNDS = 2
-_ROUND_ITERATIONS = 5
+_ITERATIONS = 5
 _TOLERANCE = 0.003
 # Milder than the final discount, under which the rates of rare classes erode with each iteration.
 _FITTING_FACTOR = 1.5
@@ -69,15 +66,17 @@ def fit_crowd(
     votes = marks.votes
     focus = reference(votes.focus_counts / np.maximum(votes.per_token, 1))
     rates = Rates.from_tally(marks.tally(focus), votes)
+    # Rates first settle as if annotators were independent. Slow convergence looks like correlation,
+    # and a discount for it would slow convergence further.
     crowd = Crowd(rates, 0.5, 0.0, np.zeros(len(focus)))
-    crowd, focus = _iterate(crowd, focus, marks, reference, _INDEPENDENT_ITERATIONS)
+    crowd, focus = _iterate(crowd, focus, marks, reference, _ITERATIONS)
     regression = FeaturePrior(features, reference.is_training)
     for round_number in range(_ROUNDS):
         if prior is None or round_number:
             prior = regression.fit_predict(focus, crowd.share)
         correlation = _FITTING_FACTOR * visible_correlation(marks, crowd.rates, focus)
         crowd = replace(crowd, prior=prior, correlation=correlation)
-        crowd, focus = _iterate(crowd, focus, marks, reference, _ROUND_ITERATIONS)
+        crowd, focus = _iterate(crowd, focus, marks, reference, _ITERATIONS)
     return replace(crowd, rates=Rates.from_tally(marks.tally(focus), votes)), focus
 
 

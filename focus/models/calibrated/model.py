@@ -20,15 +20,12 @@ from focus.models.calibrated.calibration import (
     trust_in_tests,
 )
 from focus.models.calibrated.caution import with_minority_margin
-from focus.models.calibrated.correlation import full_correlation, visible_correlation
+from focus.models.calibrated.correlation import FEW_VOTES, full_correlation, visible_correlation
 from focus.models.calibrated.crowd import Crowd, Reference, fit_crowd
 from focus.models.calibrated.evidence import Evidence
 from focus.models.calibrated.rates import Marks, Rates, document_tally, in_document
 from focus.models.linear import reported, sigmoid
 from focus.models.token_features import TokenFeatures, token_features
-
-# Below this many votes, a vote would be judged by a label that it mostly made itself.
-_VOTES_TO_JUDGE_ATTENTION = 3
 
 
 class Calibrated(BaseEstimator):  # type: ignore[misc]
@@ -174,7 +171,8 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
 
 def _attention_tally(marks: Marks, evidence: Evidence) -> Floats:
     """What each vote shows of its annotator's attention. Gold has no part in it."""
-    judged = marks.votes.per_sentence[marks.votes.sentence] >= _VOTES_TO_JUDGE_ATTENTION
+    # With fewer votes, a vote would be judged by a label that it mostly made itself.
+    judged = marks.votes.per_sentence[marks.votes.sentence] >= FEW_VOTES
     return np.asarray(marks.tally(evidence.focus) * judged)
 
 

@@ -8,15 +8,14 @@ from scipy import sparse
 
 from focus._util.arrays import Floats, Ints, run_sums
 from focus.data.votes import Votes
+from focus.models.feature_prior import focus_share
 
 # How many tokens the wider rate is worth when a narrower one is blended with it.
-_CROWD_STRENGTH = 20.0
-_ANNOTATOR_STRENGTH = 10.0
+_STRENGTH = 10.0
 _DOCUMENT_STRENGTH = 30.0
 # Before any vote is judged: this hit rate, and this share of all marks as false alarms.
 USUAL_HIT_RATE = 0.7
 _USUAL_FALSE_SHARE = 0.4
-_USUAL_MARK_SHARE = 0.25
 
 
 class Marks:
@@ -61,10 +60,10 @@ class Rates:
     def from_tally(cls, tally: Floats, votes: Votes) -> "Rates":
         """From the `tally` of expected tokens by [class, mark, vote], for these `votes`."""
         counts = sum_by(votes.annotator, tally, len(votes.annotators))
-        mark_share = (votes.marked.sum() + _USUAL_MARK_SHARE) / (len(votes.marked) + 1)
+        mark_share = focus_share(votes.marked)
         usual = np.array([_USUAL_FALSE_SHARE * mark_share, USUAL_HIT_RATE])
         usual_matrix = np.column_stack([1 - usual, usual])
-        crowd = _blend(counts.sum(axis=2), usual_matrix, _CROWD_STRENGTH)
+        crowd = _blend(counts.sum(axis=2), usual_matrix, _STRENGTH)
         return cls(votes.annotators, counts, crowd)
 
     def of(self, annotators: tuple[str, ...]) -> "Rates":
@@ -79,7 +78,7 @@ class Rates:
     @cached_property
     def matrices(self) -> Floats:
         """Each annotator's matrix blended with the crowd's (Eq. 8), by [class, mark, annotator]."""
-        return _blend(self.counts, self.crowd[..., None], _ANNOTATOR_STRENGTH)
+        return _blend(self.counts, self.crowd[..., None], _STRENGTH)
 
     @property
     def hit(self) -> Floats:
@@ -92,7 +91,7 @@ class Rates:
     def without(self, tally: Floats, annotator: Ints) -> Floats:
         """Per vote, the matrix of its `annotator` with that vote's `tally` left out."""
         others = np.maximum(self.counts[..., annotator] - tally, 0)
-        return _blend(others, self.crowd[..., None], _ANNOTATOR_STRENGTH)
+        return _blend(others, self.crowd[..., None], _STRENGTH)
 
 
 def in_document(matrices: Floats, document_tally: Floats) -> Floats:

@@ -1,0 +1,199 @@
+"""From a pilot to a few designs for the full study, each with its votes, price and quality."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from focus._util.arrays import Floats, Ints
+from focus._util.errors import InputError, counted, option, warn
+from focus._util.notebook import html_view
+from focus.consensus.choices import Method
+from focus.crowdwt.replay.replayer import Market, Replayer, default_batch
+from focus.crowdwt.replay.scoring import METHODS, Scorer
+from focus.crowdwt.routing.rules import Rules, StrategyName
+from focus.data.corpus import Corpus, as_corpus
+from focus.data.signature import sign
+from focus.evaluation.intervals import Interval, interval, resample, resampling_units
+from focus.evaluation.scores import f1
+from focus.models.token_features import TokenFeatures, token_features
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BUDGETS = (2, 3, 5, 7, 11)
+_REPEATS = 3
+_FEW_UNITS = 20
+# Each strategy with the methods that its votes are labelled by.
+_DESIGNS = {StrategyName.RANDOM: METHODS[::-1], StrategyName.CROWDWT: (Method.CALIBRATED,)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    strategy: str
+    method: str
+    votes_per_sentence: float
+    votes: int  # all that are paid, those on test items included
+    test_votes: int
+    people: int
+    price: float | None
+    f1: float
+    f1_range: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StudyPlan:
+    """The `designs` of a study. The fields are the keys of `plan --json`."""
+
+    designs: list[Design]
+    sentences: int
+    test_items: int  # for experts to mark
+    tasks_per_person: int
+    scored_against: Literal["gold", "majority"]
+    cautions: list[str]
+    signature: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per design."""
+        import pandas as pd
+
+        return pd.DataFrame(self.designs)
+
+    def __repr__(self) -> str:
+        designs = counted(len(self.designs), "design")
+        return f"<StudyPlan of {designs} for {counted(self.sentences, 'sentence')}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.to_frame(), cautions=self.cautions)
+
+
+def plan_study(
+    pilot: Corpus,
+    sentences: int,
+    *,
+    price: float | None = None,
+    wage: float | None = None,
+    seconds: float | None = None,
+    tasks_per_person: int = 50,
+    test_share: float = Rules.test_share,
+    seed: int = 0,
+) -> StudyPlan:
+    """Replay a pilot under a few designs, and scale each to the full study.
+
+    Args:
+        pilot: Sentences like the study's, with several votes each, and with or without gold.
+        sentences: The size of the full study.
+        price: The price of one vote.
+        wage: In place of `price`, the pay per hour. It needs `seconds`.
+        seconds: How long one task takes.
+        tasks_per_person: How many tasks each person does, test items included.
+        test_share: The share of those that are test items.
+        seed: Random seed.
+    """
+    pilot, price = as_corpus(pilot, "pilot"), _price_of_a_vote(price, wage, seconds)
+    Rules(test_share=test_share)
+    for name, count in {"sentences": sentences, "tasks_per_person": tasks_per_person}.items():
+        if count < 1:
+            raise InputError(f"{option(name)} must be 1 or more, not {count}")
+    features = token_features(pilot)
+    scorer = Scorer(pilot, features, 1.0, {})
+    budgets = [budget for budget in _BUDGETS if budget <= scorer.recorded_votes + 0.1]
+    if not budgets:
+        raise InputError(
+            f"the pilot has {scorer.recorded_votes:.1f} votes per sentence, but a plan needs 2"
+        )
+    units = resampling_units(pilot)[scorer.is_scored]
+    sitting = max(round(tasks_per_person * (1 - test_share)), 1)
+    designs = []
+    for strategy, methods in _DESIGNS.items():
+        bought, counts = _replay(scorer, features, strategy, budgets, sitting, seed)
+        for method in methods:
+            # A strategy that stops by itself buys the same under every larger budget.
+            for at in np.flatnonzero(np.diff(bought, prepend=0) > 0.05):
+                quality = _quality(counts[:, at, METHODS.index(method)], units, seed)
+                votes = math.ceil(round(bought[at], 1) * sentences)
+                paid = math.ceil(votes / (1 - test_share))
+                design = Design(
+                    strategy=str(strategy),
+                    method=str(method),
+                    votes_per_sentence=round(float(bought[at]), 1),
+                    votes=paid,
+                    test_votes=paid - votes,
+                    people=max(math.ceil(paid / tasks_per_person), math.ceil(bought[at])),
+                    price=None if price is None else round(paid * price, 2),
+                    f1=quality[0],
+                    f1_range=quality[1],
+                )
+                designs.append(design)
+    return StudyPlan(
+        designs=designs,
+        sentences=sentences,
+        test_items=math.ceil(test_share * tasks_per_person),
+        tasks_per_person=tasks_per_person,
+        scored_against="gold" if scorer.has_gold else "majority",
+        cautions=_cautions(scorer, len(np.unique(units))),
+        signature=sign(pilot, tasks_per_person=tasks_per_person, test_share=test_share, seed=seed),
+    )
+
+
+def _price_of_a_vote(
+    price: float | None, wage: float | None, seconds: float | None
+) -> float | None:
+    for name, amount in {"price": price, "wage": wage, "seconds": seconds}.items():
+        if amount is not None and not 0 <= amount < math.inf:
+            raise InputError(f"{option(name)} must be a number of 0 or more, not {amount}")
+    if wage is None and seconds is None:
+        return price
+    if wage is None or seconds is None or price is not None:
+        raise InputError(
+            f"give {option('price')}, or else both {option('wage')} and {option('seconds')}"
+        )
+    return wage * seconds / 3600
+
+
+def _replay(
+    scorer: Scorer,
+    features: TokenFeatures,
+    strategy: str,
+    budgets: list[int],
+    sitting: int,
+    seed: int,
+) -> tuple[Floats, Floats]:
+    """Votes bought per sentence by budget, and counts by [repeat, budget, method, sentence]."""
+    market = Market(batch=default_batch(scorer.sentences, sitting), sitting=sitting)
+    bought, counts = [], []
+    for repeat in range(_REPEATS):
+        rules = Rules(strategy=strategy, seed=seed + repeat)
+        replayer = Replayer(scorer.recorded, rules, market, features)
+        for budget in budgets:
+            replayer.buy_up_to(budget * scorer.sentences)
+            bought.append(len(replayer.bought) / scorer.sentences)
+            counts.append(scorer.confusions(replayer))
+    shape = _REPEATS, len(budgets)
+    return np.reshape(bought, shape).mean(axis=0), np.reshape(counts, (*shape, *counts[0].shape))
+
+
+def _quality(counts: Floats, units: Ints, seed: int) -> tuple[float, Interval | None]:
+    """The range covers the choice of the pilot's sentences, and the draw of the votes."""
+    samples = np.concatenate([f1(resample(one, units, seed=seed)) for one in counts])
+    return float(f1(counts.sum(axis=(0, 1)))), interval(samples)
+
+
+def _cautions(scorer: Scorer, units: int) -> list[str]:
+    cautions = []
+    if not scorer.has_gold:
+        cautions.append(
+            "The pilot has no gold, so F1 is against the majority of all its votes. That shows how "
+            "stable the labels are, and not how right: it runs high, and favours the vote."
+        )
+    if units < _FEW_UNITS:
+        cautions.append(f"The pilot has too few sentences or groups to trust the ranges: {units}.")
+    if scorer.recorded.is_typed:
+        cautions.append("F1 here only tells marked from unmarked, whatever the label.")
+    for caution in cautions:
+        warn(caution)
+    return cautions
