@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, Protocol, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, overload
 
 import numpy as np
 from msgspec.structs import replace
@@ -41,6 +41,7 @@ class Corpus(Sequence[Sentence]):
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         self._sentences = tuple(sentences)
+        self.derived: dict[object, Any] = {}  # what is slow to compute from the sentences
         self.positions = {sentence.id: index for index, sentence in enumerate(self._sentences)}
         if len(self.positions) < len(self._sentences):
             uses = Counter(sentence.id for sentence in self._sentences)
@@ -193,8 +194,17 @@ class Corpus(Sequence[Sentence]):
 
     def blind(self) -> "Corpus":
         """What a model of the crowd may see: the votes, and gold on test items alone."""
-        blinded = tuple(map(_blinded, self))
-        return self if all(map(operator.is_, blinded, self)) else Corpus(blinded)
+        if "blind" not in self.derived:
+            blinded = tuple(map(_blinded, self))
+            if all(map(operator.is_, blinded, self)):
+                return self
+            self.derived["blind"] = blind = Corpus(blinded)
+            # These depend on the votes alone.
+            vars(blind).update(
+                {k: v for k, v in vars(self).items() if k in ("votes", "span_votes")}
+            )
+        corpus: Corpus = self.derived["blind"]
+        return corpus
 
 
 def _blinded(sentence: Sentence) -> Sentence:

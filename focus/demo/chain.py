@@ -29,6 +29,7 @@ CAVEAT = (
 )
 _TEST_ITEMS = 30
 _PAPER_VOTES = 11
+_SITTING = 20
 _VOTES_PER_SENTENCE = 5
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,17 @@ def run_demo(folder: Path, *, seed: int = 0) -> Table:
         routed = evaluate(consensus)
         log.info("Replaying a collection of %d votes per sentence", _PAPER_VOTES)
         full = crowd(corpus, votes=_PAPER_VOTES, seed=seed)
-        saving = _saving(routed, evaluate(find_consensus(full, seed=seed)))
+        at_random = crowd(corpus, votes=_VOTES_PER_SENTENCE, seed=seed)
+        saving = _saving(
+            {
+                f"{_PAPER_VOTES} random votes, majority": evaluate(find_consensus(full, seed=seed)),
+                "Fewer random votes, majority": evaluate(find_consensus(at_random, seed=seed)),
+                "The same votes, calibrated": evaluate(
+                    find_consensus(at_random, method=Method.CALIBRATED)
+                ),
+                "CrowdWT's votes, calibrated": routed,
+            }
+        )
         replayed = _replayed(full, seed)
         log.info("Grading the answers at each cost cutoff")
         labelled = consensus.to_corpus()
@@ -86,16 +97,17 @@ def _description(corpus: Corpus) -> str:
     )
 
 
-def _saving(routed: Evaluation, full: Evaluation) -> Table:
-    def row(name: str, result: Evaluation) -> list[str | float | None]:
-        paid, full_price = (sum(a.votes for a in r.annotators) for r in (result, full))
-        return [name, paid, 1 - paid / full_price, result.agreement, result.f1]
-
+def _saving(collections: dict[str, Evaluation]) -> Table:
+    paid = [sum(a.votes for a in result.annotators) for result in collections.values()]
     return Table(
         "saving",
-        "The same simulated annotators, asked in two ways. Votes on test items are counted.",
+        "The same simulated annotators, with votes on test items counted. The third row gains on "
+        "the second by aggregation, and the fourth on the third by routing.",
         {"Collection": "", "Votes": COUNT, "Saved": SHARE, "Agreement": SHARE, "F1": SHARE},
-        [row(f"{_PAPER_VOTES} random votes, majority", full), row("CrowdWT, calibrated", routed)],
+        [
+            [name, votes, 1 - votes / paid[0], result.agreement, result.f1]
+            for votes, (name, result) in zip(paid, collections.items(), strict=True)
+        ],
     )
 
 
@@ -106,6 +118,7 @@ def _replayed(full: Corpus, seed: int) -> list[Section]:
         rules=Rules(seed=seed),
         budgets=(1, 2, 3, 5),
         repeats=2,
-        batch=len(full),
+        batch=len(full) // 2,
+        sitting=_SITTING,
     )
     return replay_sections(replay)

@@ -1,14 +1,17 @@
 """Bootstrap intervals over sentences, or over groups where the corpus has them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from focus._util.arrays import Floats, Ints
 from focus.data.sentence import Sentence
 from focus.evaluation.scores import sum_by
 
 RESAMPLES = 1000
+_MOST_KEPT_UNITS = 100_000
 Interval = tuple[float, float]
 
 
@@ -30,9 +33,21 @@ def resample(counts: Floats, units: Ints, *, seed: int) -> Floats:
     if size < 2:
         return np.empty((0, counts.shape[1]))
     totals = sum_by(counts, unit, size)
+    weights = _kept_weights(size, seed) if size <= _MOST_KEPT_UNITS else _weights(size, seed)
+    return np.array([times @ totals for times in weights])
+
+
+def _weights(size: int, seed: int) -> Iterator[NDArray[np.uint8]]:
+    """For each sample, how often it has drawn each unit."""
     generator = np.random.default_rng(seed)
-    draws = (generator.integers(size, size=size) for _ in range(RESAMPLES))
-    return np.array([np.bincount(drawn, minlength=size) @ totals for drawn in draws])
+    for _ in range(RESAMPLES):
+        yield np.bincount(generator.integers(size, size=size), minlength=size).astype(np.uint8)
+
+
+@lru_cache(maxsize=1)
+def _kept_weights(size: int, seed: int) -> list[NDArray[np.uint8]]:
+    """Drawing takes longer than summing, and most scores of a report use the same units."""
+    return list(_weights(size, seed))
 
 
 def interval(samples: Floats) -> Interval | None:

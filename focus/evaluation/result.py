@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 import numpy as np
 
+from focus._util.arrays import defined
 from focus._util.errors import InputError, counted, option, quoted, warn
 from focus._util.notebook import html_view
 from focus.consensus.choices import Method
@@ -29,6 +30,7 @@ from focus.evaluation.intervals import Interval
 from focus.evaluation.methods import MethodResult, compare_methods
 from focus.evaluation.overall import overall_scores
 from focus.evaluation.scored import Scored
+from focus.evaluation.scores import confusion, f1
 from focus.evaluation.typed.against_gold import gold_counts
 from focus.evaluation.typed.among_annotators import AmongAnnotators
 from focus.evaluation.typed.result import TypedEvaluation, typed_evaluation
@@ -117,6 +119,18 @@ class Evaluation:
         return annotator_rates(self._scored, focus.astype(float))
 
     @cached_property
+    def vote_against_calibrated(self) -> float | None:
+        """The F1 of the vote's labels against those of `calibrated`, if the vote was scored."""
+        consensus = self._scored.consensus
+        if consensus.method is not Method.VOTE or not self._scored.has_cost.any():
+            return None
+        model = self._calibrated.probability > self._calibrated.threshold
+        # A tie is no decision of the vote's.
+        decided = self._scored.counted & (consensus.labels != 0.5)
+        counts = confusion(consensus.labels, model, decided, consensus.corpus.token_starts)
+        return defined(f1(counts[self._scored.has_cost].sum(axis=0)))
+
+    @cached_property
     def sentences(self) -> SentenceScores:
         """Each sentence's labels, cost and agreement with gold."""
         return sentence_scores(self._scored)
@@ -124,7 +138,7 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """What `evaluate --json` prints."""
         names = [entry.name for entry in fields(self) if not entry.name.startswith("_")]
-        names += ["method", "uses_pilot", "methods", "annotator_rates"]
+        names += ["method", "uses_pilot", "methods", "annotator_rates", "vote_against_calibrated"]
         names = [name for name in names if name != "typed" or self.typed]
         return {name: _rounded(msgspec.to_builtins(getattr(self, name))) for name in names}
 

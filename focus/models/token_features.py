@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from focus._util.arrays import Bools, Ints, offsets
+from focus._util.arrays import Bools, Ints, offsets, ranges
 from focus.data.corpus import Corpus
 from focus.text.analysis import Text, analyse, analyse_tokens
-from focus.text.givenness import given_tokens
-from focus.text.pipelines import NEUTRAL, load_pipeline
+from focus.text.givenness import match_pairs, question_tokens
+from focus.text.pipelines import NEUTRAL, language_code, load_pipeline
+from focus.text.words import word
 
 if TYPE_CHECKING:
     from focus.models.candidates import Candidates
@@ -45,6 +46,13 @@ class TokenFeatures:
 
 def token_features(corpus: Corpus, *, pipeline: str | None = None) -> TokenFeatures:
     """Features from the tokens and the question; with a spaCy pipeline, from their syntax too."""
+    if (key := ("token features", pipeline)) not in corpus.derived:
+        corpus.derived[key] = _token_features(corpus, pipeline)
+    features: TokenFeatures = corpus.derived[key]
+    return features
+
+
+def _token_features(corpus: Corpus, pipeline: str | None) -> TokenFeatures:
     starts = corpus.token_starts
     lengths = np.diff(starts)
     form = _numbered(sentence.form for sentence in corpus)
@@ -93,24 +101,24 @@ def _surface_columns(
     starts: Ints, spellings: list[str], spelling: Ints, form: Ints, given: Ints
 ) -> dict[str, Ints]:
     """`spelling` is each token's index into the distinct `spellings`."""
-    word = _numbered(token.casefold() for token in spellings)[spelling]
+    folded = _numbered(token.casefold() for token in spellings)[spelling]
     suffix = _numbered(token.casefold()[-3:] for token in spellings)[spelling]
     shape = _numbered(map(_shape, spellings))[spelling]
     length = np.repeat(np.diff(starts), np.diff(starts))
     position = np.arange(len(spelling)) - np.repeat(starts[:-1], np.diff(starts))
     place = position * _POSITION_BINS // length
-    before, after = _shifted(word, starts, -1), _shifted(word, starts, 1)
+    before, after = _shifted(folded, starts, -1), _shifted(folded, starts, 1)
     return {
-        "word": word,
+        "word": folded,
         "suffix": suffix,
         "shape": _crossed(shape, np.minimum(position, 1)),
         "shapes around": _around(shape, starts),
         "word before": before,
         "word after": after,
-        "second word before": _shifted(word, starts, -2),
-        "second word after": _shifted(word, starts, 2),
-        "pair before": _crossed(before, word),
-        "pair after": _crossed(word, after),
+        "second word before": _shifted(folded, starts, -2),
+        "second word after": _shifted(folded, starts, 2),
+        "pair before": _crossed(before, folded),
+        "pair after": _crossed(folded, after),
         "place": _crossed(place, np.minimum(length // 8, 4)),
         "given around": _around(given, starts),
         "form and shape": _crossed(form, shape, given),
@@ -159,18 +167,34 @@ def _syntax(answer: Text, question: Text, given: list[bool]) -> Iterator[tuple[H
 
 
 def _given(corpus: Corpus, spellings: list[str], spelling: Ints) -> Bools:
-    """Per token, whether its question has it. Each spelling is looked up once per question."""
-    asked = [(sentence.question, sentence.language) for sentence in corpus]
-    question = np.repeat(_numbered(asked), np.diff(corpus.token_starts))
-    pair, distinct = pd.factorize(question * len(spellings) + spelling, sort=True)
-    ends = np.flatnonzero(np.diff(distinct // len(spellings))) + 1
-    given = [
-        given_tokens((spellings[index] for index in words.tolist()), *question_and_language)
-        for words, question_and_language in zip(
-            np.split(distinct % len(spellings), ends), dict.fromkeys(asked), strict=True
-        )
-    ]
-    return np.concatenate(given)[pair]
+    """`given_tokens` for a whole corpus at once, which compares only words that could match."""
+    given, lengths = np.zeros(len(spelling), dtype=bool), np.diff(corpus.token_starts)
+    languages = [language_code(s.language) if s.question else None for s in corpus]
+    for language in filter(None, set(languages)):
+        is_own = np.array([code == language for code in languages])
+        question, wordings = pd.factorize(np.array([s.question for s in corpus], object)[is_own])
+        asked = [(at, t) for at, text in enumerate(wordings) for t in set(question_tokens(text))]
+        tokens = np.flatnonzero(np.repeat(is_own, lengths))
+        own, used = pd.factorize(spelling[tokens])
+        words = [word(spellings[index], language) for index in used]
+        words += [word(token, language) for _, token in asked]
+        questions = np.r_[np.repeat(question, lengths[is_own]), [at for at, _ in asked]].astype(int)
+        which = np.r_[own, np.arange(len(used), len(words))]
+        for shared in (_numbered(w.plain[:1] for w in words), _numbered(w.lemma for w in words)):
+            key = questions * len(words) + shared[which]
+            token, partner = _equal_keys(key[: len(tokens)], key[len(tokens) :])
+            pair, distinct = pd.factorize(own[token] * len(words) + len(used) + partner)
+            sides = ([words[i] for i in side.tolist()] for side in np.divmod(distinct, len(words)))
+            if len(pair):
+                given[tokens[token[match_pairs(*sides)[pair]]]] = True
+    return given
+
+
+def _equal_keys(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """The positions of every pair of equal values."""
+    order = np.argsort(right)
+    first, stop = np.searchsorted(right[order], left), np.searchsorted(right[order], left, "right")
+    return np.repeat(np.arange(len(left)), stop - first), order[ranges(first, stop)]
 
 
 def _shape(token: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from focus._util.errors import counted
+from focus._util.errors import counted, option
 from focus.report.blocks import COEFFICIENT, SHARE, shown, shown_interval
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ SCORE_NAMES = {
     "mean_cost": ScoreName("Mean Consensus Cost", COEFFICIENT, "0 is unanimous, 1 an even split"),
 }
 _FEW_UNITS = 20
+_ALIKE = 0.92
 
 
 def summary_cautions(result: "Evaluation") -> list[str]:
@@ -38,6 +39,12 @@ def summary_cautions(result: "Evaluation") -> list[str]:
         cautions.append(
             f"The gate left out {counted(counts.votes_left_out, 'vote')} ({share:.0%}), those of "
             f"{failed} who failed on the test items. The figures rest on the other votes."
+        )
+    if (alike := result.vote_against_calibrated) is not None and alike < _ALIKE:
+        cautions.append(
+            f"The vote and the method “calibrated” differ widely: one has an F1 of {alike:.0%} "
+            "against the other. That is a sign of uneven annotators, on whom calibrated is usually "
+            f"the better; try {option('method=' + repr('calibrated'), '--method calibrated')}."
         )
     if 0 < (units := counts.resampled_units) < _FEW_UNITS:
         cautions.append(f"The intervals rest on too few sentences or groups to trust: {units}.")

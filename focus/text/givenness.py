@@ -1,7 +1,7 @@
 """When two words count as the same, and so which words of an answer its question has given."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from operator import attrgetter
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, Prefix
-from rapidfuzz.process import cdist
+from rapidfuzz.process import cdist, cpdist
 
 from focus._util.arrays import Bools, Floats
 from focus.text.pipelines import language_code
@@ -56,25 +56,40 @@ def question_tokens(question: str | None) -> list[str]:
 
 def match_words(rows: Iterable[Word], columns: Iterable[Word]) -> tuple[NDArray[np.int8], Floats]:
     """Each pair's link by spelling, lemma or identity, and how alike the two are spelled."""
-    first, second = list(rows), list(columns)
+    return _match(list(rows), list(columns), paired=False)
 
+
+def match_pairs(first: Sequence[Word], second: Sequence[Word]) -> Bools:
+    """Whether each word counts as the same as its partner in the other list.
+
+    Two words can only do so if they share their lemma, or the first letter of `plain`.
+    """
+    return _match(first, second, paired=True)[0] > Kind.NONE
+
+
+def _match(
+    first: Sequence[Word], second: Sequence[Word], *, paired: bool
+) -> tuple[NDArray[np.int8], Floats]:
     def both(field: str) -> tuple[list[Any], list[Any]]:
         return list(map(attrgetter(field), first)), list(map(attrgetter(field), second))
 
-    plain = both("plain")
-    forms = cdist(*plain, scorer=Indel.normalized_similarity, dtype=np.float64)
-    lemmas = cdist(*both("lemma"), scorer=Indel.normalized_similarity, dtype=np.float64)
-    prefix = cdist(*plain, scorer=Prefix.similarity)
-    shorter = np.minimum.outer(*(list(map(len, side)) for side in plain))
+    def aligned(left: Sequence[Any], right: Sequence[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        return np.array(left) if paired else np.array(left)[:, None], np.array(right)
+
+    plain, compare = both("plain"), cpdist if paired else cdist
+    forms = compare(*plain, scorer=Indel.normalized_similarity, dtype=np.float64)
+    lemmas = compare(*both("lemma"), scorer=Indel.normalized_similarity, dtype=np.float64)
+    prefix = compare(*plain, scorer=Prefix.similarity)
+    shorter = np.minimum(*aligned(*(list(map(len, side)) for side in plain)))
     same_stem = (prefix >= _STEM_LETTERS) & (prefix >= _STEM_SHARE * shorter)
     spelling = np.maximum(np.maximum(forms, lemmas), _SPELLING * same_stem)
-    spelling *= ~np.logical_or.outer(*both("is_number"))
-    same_polarity = np.equal.outer(*both("is_negation"))
+    spelling *= ~np.logical_or(*aligned(*both("is_number")))
+    same_polarity = np.equal(*aligned(*both("is_negation")))
     kinds = np.zeros(forms.shape, dtype=np.int8)
     # Asking for the same first letter keeps "kein" from "ein" and "unable" from "able".
     kinds[(spelling >= _SPELLING) & (prefix > 0) & same_polarity] = Kind.SPELLING
     kinds[lemmas == 1] = Kind.LEMMA
-    kinds[equal_pairs(*both("form"))] = Kind.IDENTITY
+    kinds[compare(*both("form"), scorer=Indel.distance, score_cutoff=0) == 0] = Kind.IDENTITY
     spelling[kinds >= Kind.LEMMA] = 1
     return kinds, spelling
 

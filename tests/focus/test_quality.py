@@ -29,3 +29,18 @@ def test_routing_beats_random_asks_under_the_same_model(marks):
     routed, random = (replay.curve(name).points[0] for name in ("crowdwt", "random"))
     assert routed.votes == random.votes == 2
     assert routed.f1 > max(0.66, random.f1 + 0.03)
+
+
+@pytest.mark.parametrize("name", ["few-plain", "few-guided"])
+def test_calibrated_is_safe_with_three_good_votes(marks, name):
+    vote, model = (
+        focus.evaluate(focus.find_consensus(marks(name), method=method)).f1
+        for method in ("vote", "calibrated")
+    )
+    assert model > vote
+
+
+def test_with_nothing_to_judge_annotators_by_routing_is_no_worse_than_random(marks):
+    replay = focus.replay_strategies(marks("cast"), strategies="crowdwt", budgets=[1], repeats=1)
+    routed, random = (replay.curve(name).points[0] for name in ("crowdwt", "random"))
+    assert routed.f1 >= random.f1 and routed.one_vote == 1

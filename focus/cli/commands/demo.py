@@ -35,5 +35,6 @@ def demo(
         console.say_json({"report": str(out / "report.html")})
     else:
         console.say(f"{CAVEAT}\n")
+        console.say(f"{saving.caption}\n")
         console.say_table(list(saving.columns), saving.shown_rows())
         console.say(f"\nOpen the report in a browser:\n{out / 'report.html'}")

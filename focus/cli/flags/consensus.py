@@ -19,7 +19,7 @@ class ConsensusFlags(GateFlags):
     method: Annotated[
         Method,
         typer.Option(
-            help="How votes become labels. 'calibrated' weighs each annotator's reliability."
+            help="How votes become labels. We recommend 'calibrated', which weighs each annotator."
         ),
     ] = Method.VOTE
     ties: Annotated[Ties, typer.Option(help="What a tied token becomes.")] = Ties.RANDOM

@@ -6,6 +6,7 @@ from sklearn.metrics import log_loss
 from focus import Corpus, Sentence, evaluate, find_consensus
 from focus.consensus.choices import Method
 from focus.report.evaluation import evaluation_sections
+from focus.report.score_names import summary_cautions
 from tests.focus.models.crowds import marked_corpus
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
@@ -54,3 +55,13 @@ def test_without_gold_the_report_has_rates_but_no_comparison():
     titles = [{s.title for s in evaluation_sections(evaluate(one))} for one in (corpus, no_gold)]
     assert {"Methods", "Hits and false alarms"} <= titles[0]
     assert {"Methods", "Hits and false alarms"} & titles[1] == {"Hits and false alarms"}
+
+
+def test_calibrated_is_advised_only_where_it_differs_widely_from_the_vote():
+    def is_advised(crowd):
+        return any("differ widely" in caution for caution in summary_cautions(evaluate(crowd)))
+
+    uneven = marked_corpus(votes=5)
+    assert is_advised(uneven)
+    assert not is_advised(marked_corpus(rates=[(0.95, 0.01)] * 6, votes=5))
+    assert not is_advised(find_consensus(uneven, method="calibrated"))

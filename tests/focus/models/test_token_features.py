@@ -1,5 +1,9 @@
+import numpy as np
+
 from focus import Corpus, Sentence
+from focus.demo.bundled import read_bundled
 from focus.models.token_features import token_features
+from focus.text.givenness import given_tokens
 
 
 def corpus_of(*texts, question="Wo wohnen die Kinder?"):
@@ -34,3 +38,15 @@ def test_a_pipeline_adds_lemmas_and_tags(pipelines):
     assert columns["word"][1] != columns["word"][6]
     assert columns["lemma"][1] == columns["lemma"][6]
     assert columns["form and tag"][4] == columns["form and tag"][9] != columns["form and tag"][3]
+
+
+def test_the_whole_corpus_gets_the_same_given_words_as_each_sentence():
+    mixed = [
+        Sentence(id="en", language="en", question="Where did two go?", tokens=["2", "went", "?"]),
+        Sentence(id="none", tokens=["go"]),
+        Sentence(id="wordless", language="fr", question="?", tokens=["?"]),
+    ]
+    corpus = Corpus([*read_bundled()[1][:200], *mixed])
+    expected = [given_tokens(s.tokens, s.question, s.language) for s in corpus]
+    assert token_features(corpus).given.tolist() == np.concatenate(expected).tolist()
+    assert expected[-3].tolist() == [True, True, False]

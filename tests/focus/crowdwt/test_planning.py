@@ -1,0 +1,51 @@
+import json
+
+import pytest
+from msgspec.structs import replace
+
+import focus
+from focus import Corpus, InputError, plan_study
+from tests.focus.models.crowds import marked_corpus
+
+pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
+PILOT = marked_corpus(60, votes=3)
+
+
+def test_the_command_scales_the_pilot_and_prices_test_items_too(cli, tmp_path):
+    focus.write(PILOT, tmp_path / "pilot.jsonl")
+    flags = "--sentences", 1000, "--wage", 12, "--seconds", 30, "--report", tmp_path / "p.html"
+    plan = json.loads(cli("plan", tmp_path / "pilot.jsonl", *flags, "--json").out)
+    designs = {(d["strategy"], d["method"], d["votes_per_sentence"]): d for d in plan["designs"]}
+    vote = designs["random", "vote", 3]
+    assert (vote["votes"], vote["test_votes"], vote["people"], vote["price"]) == (
+        3750,
+        750,
+        75,
+        375,
+    )
+    assert vote["f1"] == pytest.approx(focus.evaluate(PILOT).f1)
+    assert vote["f1_range"][0] < vote["f1"] < vote["f1_range"][1]
+    assert designs["random", "calibrated", 3]["f1"] > vote["f1"]
+    assert max(key[2] for key in designs) == 3 and plan["test_items"] == 10
+    assert "<svg" in (tmp_path / "p.html").read_text(encoding="utf-8")
+
+
+def test_without_gold_the_page_says_what_the_quality_is_against():
+    plan = plan_study(Corpus(replace(s, gold=None) for s in PILOT), 100)
+    assert plan.scored_against == "majority" and plan.designs[0].price is None
+    assert "The pilot has no gold" in plan._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("pilot", "arguments", "cause"),
+    [
+        (PILOT, {"wage": 12}, "both wage and seconds"),
+        (PILOT, {"price": 1, "wage": 12, "seconds": 5}, "give price, or else"),
+        (PILOT, {"price": float("nan")}, "price must be a number"),
+        (PILOT, {"test_share": 1}, "test_share must be"),
+        (marked_corpus(30, votes=1), {}, "1.0 votes per sentence"),
+    ],
+)
+def test_what_cannot_be_planned_is_explained(pilot, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        plan_study(pilot, 100, **arguments)
