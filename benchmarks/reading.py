@@ -133,6 +133,27 @@ def webanno(corpus: Corpus, folder: Path) -> None:
                 base += len(text) + 1
 
 
+def span_records(corpus: Corpus, folder: Path) -> None:
+    """A file per annotator, as doccano exports them."""
+    lines: dict[str, list[str]] = {}
+    for id, name, text, span in votes(corpus):
+        record = {"id": id, "text": text, "label": [[*span, "ABC"[span[0] % 3]]]}
+        lines.setdefault(name, []).append(json.dumps(record) + "\n")
+    folder.mkdir()
+    for name, own in lines.items():
+        (folder / f"{name}.jsonl").write_text("".join(own))
+
+
+def ratings(corpus: Corpus, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["utterance", "position", "word", "listener", "prominent"])
+        for sentence in corpus:
+            for name, marks in sentence.marks.items():
+                words = enumerate(zip(sentence.tokens, marks, strict=True))
+                writer.writerows([sentence.id, at, word, name, mark] for at, (word, mark) in words)
+
+
 WRITERS: dict[str, Writer] = {
     "marks.jsonl": focus.write,
     "label-studio.json": label_studio,
@@ -159,6 +180,12 @@ WRITERS: dict[str, Writer] = {
         "id annotator question answer",
         lambda _, id, who, text, span: [id, who, QUESTION, in_brackets(text, span)],
     ),
+    "spans.csv": table(
+        "id annotator text start end label",
+        lambda _, id, who, text, span: [id, who, text, *span, "Focus"],
+    ),
+    "doccano": span_records,
+    "ratings.csv": ratings,
     "sentences.csv": focus.write,
     "tokens.csv": lambda corpus, path: focus.write(corpus, path, format="tokens"),
     "columns.conll": focus.write,

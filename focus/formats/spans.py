@@ -1,8 +1,8 @@
 """A labelled span as annotation tools and crowd platforms store it."""
 
 import re
-import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -45,17 +45,30 @@ class Value(msgspec.Struct, gc=False):
     taxonomy: tuple[tuple[str, ...], ...] = ()
 
     def __post_init__(self) -> None:
+        if isinstance(self.text, str) and isinstance(self.start, float):
+            self.start, self.end = _whole(self.start), _whole(self.end)
         if self.taxonomy and self.start is not None:
             self.labels += tuple(steps[-1] for steps in self.taxonomy if steps)
+
+
+def _whole(value: Any) -> Any:
+    """An offset that another program has turned into a float or a string, as a whole number."""
+    if isinstance(value, str) and value.isdecimal() and len(value) < 13:
+        return int(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _are_offsets(start: object, end: object) -> bool:
+    return type(_whole(start)) is type(_whole(end)) is int
 
 
 def is_span_list(value: object) -> bool:
     """Whether this is a list that starts with `[start, end, label]` or a span as an object."""
     match value:
-        case [[int(), int()] | [int(), int(), str() | int(), *_], *_]:
-            return True
+        case [[start, end] | [start, end, str() | int(), *_], *_]:
+            return _are_offsets(start, end)
         case [dict(first), *_]:
-            return any(type(first.get(a)) is type(first.get(b)) is int for a, b in _EDGES)
+            return any(_are_offsets(first.get(a), first.get(b)) for a, b in _EDGES)
     return False
 
 
@@ -74,9 +87,10 @@ def as_span(part: object) -> Value:
             text, labels = part.get("text"), label if isinstance(label, list) else [label]
         case _:
             start = end = None
-    if not (type(start) is type(end) is int):
+    if not _are_offsets(start, end):
         raise InputError(f"{quoted(part)} has no whole numbers as its start and end")
-    return Value(start, end, text, tuple(str(label) for label in labels if label is not None))
+    names = tuple(f"{x:g}" if isinstance(x, float) else str(x) for x in labels if x is not None)
+    return Value(_whole(start), _whole(end), text, names)
 
 
 def placed_spans(values: Iterable[Value], text: str, passage: Passage, account: Account) -> Spans:
@@ -90,8 +104,9 @@ def placed_spans(values: Iterable[Value], text: str, passage: Passage, account: 
     return passage.placed(spans, text)
 
 
+@lru_cache(maxsize=1024)
 def tidy_label(label: str) -> str | None:
-    return sys.intern(composed(" ".join(label.split()))) or None
+    return composed(" ".join(label.split())) or None
 
 
 def located_span(value: Value, text: str) -> tuple[Extent, str | None]:

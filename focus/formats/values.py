@@ -1,5 +1,6 @@
 """Ids, flags and marks in the several ways that people type them."""
 
+from contextlib import suppress
 from hashlib import sha256
 
 from focus._util.errors import InputError, quoted
@@ -19,6 +20,14 @@ def as_id(value: object, what: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
         raise InputError(f"{what} must be a word or a whole number, not {quoted(value)}")
     return composed(str(value))
+
+
+def whole_number(cell: str) -> int | None:
+    """The number in a cell, which a spreadsheet may have saved as 3.0, 3,0 or 3E+00."""
+    with suppress(ValueError):
+        if (value := float(cell.replace(",", "."))).is_integer() and abs(value) < 1e12:
+            return int(value)
+    return None
 
 
 def as_flag(value: object, what: str) -> bool:

@@ -204,7 +204,8 @@ class _RecordReader:
 
 
 def _span_key(records: Sequence[Record], keys: list[str], collector: Collector) -> str | None:
-    found = _span_keys(records)
+    # Spans whose offsets are all unreadable are still spans, and must be reported.
+    found = _span_keys(records) or ["spans"] * any(record.get("spans") for record in records)
     key = collector.options.named("marks", keys) if found else None
     usual = [name for name in found if name in SPAN_KEYS] or found
     if key is None and len(usual) > 1:

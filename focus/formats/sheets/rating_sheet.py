@@ -1,5 +1,6 @@
 """A sheet with one row per token and annotator, as word ratings are published."""
 
+import re
 from collections import Counter, defaultdict
 
 from focus._util.errors import InputError, listed, quoted
@@ -10,6 +11,7 @@ from focus.formats.sheets.sheet_columns import is_total
 from focus.formats.sheets.tables import Row
 from focus.formats.sheets.token_sheet import TokenSheet, position_order
 from focus.formats.tags import Block, collect_tags, holds_marks
+from focus.formats.values import whole_number
 
 # In other sheets these may be the learner or the speaker.
 _LISTENERS = ("listener", "listener_id", "participant", "participant_id", "subject", "subject_id")
@@ -38,19 +40,9 @@ def collect_ratings(sheet: TokenSheet, annotator: int) -> None:
     columns.at = {role: at for role, at in columns.at.items() if at != rating}
     if (key := sheet.key) is None:
         raise columns.missing("id", "the sentence's id")
-    sentences: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for row in sheet.rows:
-        number, cells = row
-        if is_total(cells):
-            collector.leave_out("row", "of totals")
-            continue
-        with collector.record("row", f"row {number}"):
-            if not (cells[key] and cells[annotator]):
-                raise InputError(f"the {'annotator' if cells[key] else 'id'} is empty")
-            sentences[cells[key]][cells[annotator]].append(row)
     others = [at for at in columns.others() if at not in (rating, annotator, sheet.position)]
     blocks, names = [], []
-    for id, votes in sentences.items():
+    for id, votes in _rows_by_vote(sheet, key, annotator).items():
         with collector.record("sentence", f"sentence {quoted(id)}"):
             words = _words(sheet, votes)
             draft = sheet.draft(id, words)
@@ -70,6 +62,23 @@ def collect_ratings(sheet: TokenSheet, annotator: int) -> None:
     for block, name, marks in zip(blocks, names, tagged[0], strict=True):
         if marks is not None:
             collector.add(block.draft, layer_named(name), marks)
+
+
+def _rows_by_vote(sheet: TokenSheet, key: int, annotator: int) -> dict[str, dict[str, list[Row]]]:
+    collector = sheet.collector
+    sentences: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in sheet.rows:
+        number, cells = row
+        if is_total(cells):
+            collector.leave_out("row", "of totals")
+            continue
+        with collector.record("row", f"row {number}"):
+            if not (cells[key] and cells[annotator]):
+                raise InputError(f"the {'annotator' if cells[key] else 'id'} is empty")
+            if sheet.position is not None:
+                cells[sheet.position] = _position(cells[sheet.position])
+            sentences[cells[key]][cells[annotator]].append(row)
+    return sentences
 
 
 def _is_tagged(sheet: TokenSheet, at: int) -> bool:
@@ -94,12 +103,25 @@ def _rating_column(sheet: TokenSheet, annotator: int) -> int:
     return found[name]
 
 
+def _position(cell: str) -> str:
+    """A number, or the one that ends a name such as w3 or s1_3."""
+    named = re.fullmatch(r"[\w.-]{0,40}?(\d{1,9})", cell)
+    number = whole_number(cell)
+    if number is None and named is None:
+        raise InputError(f"the word's position must be a number, not {quoted(cell)}")
+    return str(int(named[1]) if named and number is None else number)
+
+
 def _words(sheet: TokenSheet, votes: dict[str, list[Row]]) -> list[Row]:
     """One row for each word of the sentence. Also puts each annotator's rows in order."""
     if (at := sheet.position) is None:
         uses = Counter(_places(sheet, rows) for rows in votes.values())
         return max(votes.values(), key=lambda rows: (uses[_places(sheet, rows)], len(rows)))
-    words = list({row[1][at]: row for rows in reversed(votes.values()) for row in rows}.values())
+    # Where someone's row spells a word differently, the commonest spelling is the word.
+    token, every = sheet.columns.at["token"], [row for rows in votes.values() for row in rows]
+    spelled = Counter((cells[at], cells[token]) for _, cells in every)
+    every.sort(key=lambda row: (spelled[row[1][at], row[1][token]], -row[0]))
+    words = list({row[1][at]: row for row in every}.values())
     for rows in (words, *votes.values()):
         rows.sort(key=lambda row: position_order(row[1][at]))
     return words

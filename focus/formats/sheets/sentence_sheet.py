@@ -118,7 +118,7 @@ class SentenceSheet:
         rows = self.table.peek()
         at = columns.at.get("text", next(iter(self.layers), 0))
         sentences = {(columns.cell("question", c), _without_brackets(c[at])) for _, c in rows}
-        if 4 * len(sentences) <= 3 * len(rows):
+        if rows and 4 * len(sentences) <= 3 * len(rows):
             raise InputError(
                 f"the same sentences recur. If each row is a vote, say which of {listed(unread)} "
                 f"names the annotator, with {column_option('annotator')}; if not, add "

@@ -1,6 +1,5 @@
 """A table of character offsets as span records: one row per span, or a list of spans per row."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -9,14 +8,15 @@ from focus._util.errors import InputError, quoted
 from focus.formats.collector import Collector
 from focus.formats.highlights import mark_list, structured
 from focus.formats.options import ReadOptions, column_option
+from focus.formats.passages import spelling
 from focus.formats.roles import first_named
 from focus.formats.sheets.sheet_columns import is_total
 from focus.formats.sheets.tables import Table
 from focus.formats.spans import is_span_list
+from focus.formats.values import whole_number
 
 SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations", "offsets")
 _STORED_TEXTS = ("span_text", "span", "mention", "entity_text", "surface", "quote", "text")
-_OFFSET = re.compile(r"([0-9]{1,12})([.,]0+)?")
 
 
 def holds_spans(table: Table, options: ReadOptions) -> bool:
@@ -133,15 +133,16 @@ def _votes(
             "label": record.pop(label, ""),
             "text": record.pop(stored, None),
         }
-        key = tuple(record.get(name, "") for name in (id, text, question, annotator))
+        key = tuple(spelling(record.get(name, "")) for name in (id, text, question, annotator))
         _, vote = votes.setdefault(key, (place, record | {"spans": []}))
         if span["start"] != "" or span["end"] != "":
             vote["spans"].append(span)
-        for name in [name for name in record if name in vote and vote[name] != record[name]]:
-            vote[name] = vote[name] if not record[name] else None
+        for name in record.keys() - {id, text, question, annotator}:
+            if record[name] and vote[name] != record[name]:
+                vote[name] = None  # it describes the span, and not the vote
     yield from votes.values()
 
 
 def _offset(cell: str) -> int | str:
-    match = _OFFSET.fullmatch(cell)
-    return int(match[1]) if match else "" if cell.lower() in ("na", "nan", "-") else cell
+    number = whole_number(cell)
+    return ("" if cell.lower() in ("na", "nan", "-") else cell) if number is None else number

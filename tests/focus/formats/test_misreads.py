@@ -344,3 +344,10 @@ def test_webanno_sentence_ids_restart_in_each_document(tmp_path):
         text = webanno([f"{doc}\tFocus"]).replace("#Text", "#Sentence.id=1\n#Text")
         save(tmp_path / f"{doc}.txt/anna.tsv", text)
     assert [sentence.id for sentence in focus.read(tmp_path)] == ["Bonn/1", "Kiel/1"]
+
+
+def test_a_slip_in_one_listeners_row_costs_only_that_vote(file):
+    rows = [["s", at, word, name, 1] for name in "abcd" for at, word in enumerate(["in", "Bonn"])]
+    rows[0][2], rows[3][1], rows[5][1] = "In", "n/a", "1.0"
+    corpus, _ = file("r.csv", table(["id", "position", "word", "listener", "focus"], *rows))
+    assert marked(corpus) == [{"c": "in Bonn", "d": "in Bonn"}]

@@ -30,6 +30,7 @@ def lines(*records):
         {"id": 1, "text": TEXT, "annotations": [OFFSETS | {"user": "anna"}]},
         {"text": TEXT, "spans": [{"start": 10, "end": 17, "label": "LOC"}]},
         [TEXT, {"entities": [PLACE]}],
+        [TEXT, {"entities": [[10.0, "17", "LOC"]]}],
         {"paragraphs": [{"sentences": [{"tokens": [{"orth": w, "ner": t} for w, t in TAGGED]}]}]},
         {"paragraphs": [{"raw": TEXT, "sentences": [], "entities": [PLACE]}]},
     ],
@@ -118,3 +119,11 @@ def test_numbers_that_count_tokens_are_not_read_as_characters(tmp_path):
     content = table(["id", "text", "annotator", "start", "end"], *rows)
     with pytest.raises(InputError, match="Offsets must count characters"):
         focus.read(save(tmp_path / "s.csv", content), columns={"id": "id"})
+
+
+def test_a_votes_rows_stay_together_however_their_text_and_numbers_were_saved(tmp_path):
+    header = ["id", "text", "annotator", "start", "end"]
+    rows = [[1, TEXT.replace(" ", "\xa0"), "a", "0E+00", "3,0"], [1, TEXT, "a", 13, "1.7E+01"]]
+    assert marked(focus.read(save(tmp_path / "s.csv", table(header, *rows)))) == [{"a": "Sie Köln"}]
+    with pytest.raises(InputError, match="no whole numbers as its start and end"):
+        focus.read(save(tmp_path / "s.csv", table(header, [1, TEXT, "a", "x", 3])))
