@@ -1,5 +1,6 @@
 """Which files a list of paths, a folder or an archive stands for."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ _EXPORTS = {
     *(".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".zip", ".spacy"),
     *(".conll", ".conllu", ".bio", ".iob", *SPREADSHEETS),
 }
+_NOTES = re.compile(r"(readme|liesmich|licen[cs]e|notes?)\.txt", re.IGNORECASE)
 
 
 def distinct(paths: Iterable[Path]) -> list[Path]:
@@ -29,7 +31,7 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
 def exports_in(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files that could be exports, and the others."""
     files = [file for file in files_in(folder) if not file.name.startswith("~$")]  # Excel's locks
-    exports = [file for file in files if extension(file) in _EXPORTS]
+    exports = [f for f in files if extension(f) in _EXPORTS and not _NOTES.fullmatch(f.name)]
     return exports, sorted(set(files).difference(exports))
 
 

@@ -88,7 +88,7 @@ def joined(
                 account.leave_out("expert annotation", "that differs from a later one")
             layers[layer] = marks
         described, extra = fields_of(sentence) | described, sentence.extra | extra
-    if len(copies) > 1 and "focus" in extra:
+    if len(copies) > 1 and any(sentence.has_result for sentence, _ in copies):
         account.leave_out("consensus", "of only some of a sentence's votes")
         extra = {key: value for key, value in extra.items() if key not in RESULT_KEYS}
     described["test"] = GOLD in layers and described.get("test", False)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from focus._util.errors import InputError, listed, quoted
 from focus.formats.layers import layer_named
@@ -103,6 +104,7 @@ def _rating_column(sheet: TokenSheet, annotator: int) -> int:
     return found[name]
 
 
+@lru_cache(maxsize=1024)
 def _position(cell: str) -> str:
     """A number, or the one that ends a name such as w3 or s1_3."""
     named = re.fullmatch(r"[\w.-]{0,40}?(\d{1,9})", cell)

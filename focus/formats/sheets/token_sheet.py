@@ -1,5 +1,6 @@
 """A sheet with one row per token and one column per annotator."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -43,7 +44,8 @@ class TokenSheet:
         if "token" not in columns.at:
             raise columns.missing("token", "the token")
         collector.is_ours = table.header[:3] == _OUR_START and "annotator" not in columns.at
-        self.rows = list(table)
+        # Most cells repeat, and sharing them saves half the memory.
+        self.rows = [(row, list(map(sys.intern, cells))) for row, cells in table]
         # Some tools repeat the header with the annotators' names made anonymous.
         token = columns.at["token"]
         if token and self.rows and self.rows[0][1][: token + 1] == table.header[: token + 1]:

@@ -71,11 +71,12 @@ def test_evaluate_scores_files_as_it_does_their_conversion(exports, tmp_path, cl
 
 def test_notes_and_an_earlier_consensus_in_the_folder_are_passed_over(exports):
     focus.write(focus.find_consensus(focus.read(exports)), exports / "consensus.jsonl")
-    save(exports / "README.txt", "Exported on Monday.\n")
+    save(exports / "README.txt", "Answers\nExported on Monday.\n")
+    save(exports / "who.txt", "Anna and Ben.\n")
     save(exports / "interface.xml", "<View/>")
     corpus, said = read(exports)
     assert marked(corpus) == BOTH
-    assert "2 files ('README.txt', 'interface.xml'), 1 consensus file" in said
+    assert "3 files ('README.txt', 'interface.xml', 'who.txt'), 1 consensus file" in said
 
 
 def test_an_id_with_another_text_is_another_sentence(tmp_path):
