@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 MIN_CONFIDENCE = 0.75
+REPEATS = 3
 
 
 class Filter(StrEnum):
@@ -22,3 +23,11 @@ class Unseen(StrEnum):
 
     ANSWERS = "answers"
     QUESTIONS = "questions"
+
+
+class GradeKind(StrEnum):
+    """What a grader predicts. Each value is also the key under which an answer has that grade."""
+
+    CORRECT = "correct"
+    LABEL = "label"
+    SCORE = "score"

@@ -10,4 +10,4 @@ from focus.report.blocks import Section
 
 
 def grading_sections(answers: Sequence[Answer], consensus: Corpus, *, seed: int) -> list[Section]:
-    return cutoff_sections(run_cutoffs(answers, consensus, seed=seed))
+    return cutoff_sections(run_cutoffs(answers, consensus, repeats=1, seed=seed))

@@ -4,45 +4,37 @@ import logging
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from assessment.align.attach_focus import attach_focus
+from assessment.align.differences import contradicts_target
 from assessment.align.parsing import ParsedAnswer, parse_answers
 from assessment.align.synonyms import read_synonyms, senses
-from assessment.choices import MIN_CONFIDENCE, GraderName, Unseen
+from assessment.choices import MIN_CONFIDENCE, GradeKind, GraderName, Unseen
 from assessment.grades.result import Grades
-from assessment.inputs import Answers, Focus, as_answers, graded_only
-from assessment.metrics import Scores, score
-from assessment.scorers.comic import ComicScorer
-from assessment.scorers.router import FilterTables, FocusGivenRouter, has_both_classes
-from focus._util.arrays import Bools, Floats
-from focus._util.errors import InputError, counted, option, warn
+from assessment.grades.totals import warn_of_odd_totals
+from assessment.inputs import Answers, Focus, as_answers
+from assessment.scales.base import Grade
+from assessment.scales.kinds import GradeReader, PassMark, fit_scale
+from assessment.scales.points import Points
+from assessment.scorers.router import FilterTables, Recipe, grades_vary
+from assessment.training import Learned, Training, answer_digest, decode, wording_digest
+from assessment.trust.cautions import noting_warnings
+from assessment.trust.doubts import Experience, doubts_about_questions, doubts_about_words
+from focus._util.arrays import Floats
+from focus._util.errors import InputError, counted, listed, option, quoted, warn
 from focus._util.files import AnyPath
 from focus.data.answers import Answer
 from focus.data.corpus import as_corpus
+from focus.formats.options import column_option
 from focus.models.model_file import digest, load_model, save_model
 
 _KIND = "grader"
-_FEW_QUESTIONS = 10
 log = logging.getLogger(__name__)
-
-
-class _Learned(msgspec.Struct, frozen=True):
-    """What a saved grader holds."""
-
-    language: str | None
-    cutoff: float | None
-    seed: int
-    synonyms: list[list[str]]
-    # Digests, to tell later which questions and answers training has seen.
-    questions: list[str]
-    answers: list[str]
-    router: FocusGivenRouter = msgspec.field(name="sides")
 
 
 class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -53,6 +45,8 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
+        predicts: str | None = None,
+        pass_mark: PassMark = None,
         pipeline: str | None = None,
         synonyms: AnyPath | None = None,
         cutoff: float | None = None,
@@ -60,6 +54,8 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         validate: bool = False,
         seed: int = 0,
     ) -> None:
+        self.predicts = predicts
+        self.pass_mark = pass_mark
         self.pipeline = pipeline
         self.synonyms = synonyms
         self.cutoff = cutoff
@@ -72,97 +68,119 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         Args:
             X: A list of `focus.Answer`, or a DataFrame with a sheet's columns.
-            y: True or false for each answer. By default, each answer's `correct`.
+            y: Each answer's grade: true or false, a label, or points. By default, its own grade.
             focus: A consensus, a tagger's output or gold, for the answers and their targets.
         """
         answers = as_answers(X, "X")
-        answers = graded_only(answers if y is None else _with_labels(answers, y))
+        if y is not None:
+            answers = _with_grades(answers, y, self.predicts)
+        reader = GradeReader.choose(answers, self.predicts, self.pass_mark)
+        answers, grades = reader.graded(answers)
         synonyms = read_synonyms(self.synonyms) if self.synonyms else []
         parsed = self._parse(answers, synonyms, focus)
-        tables = FilterTables.of(parsed, self.name)
-        router = FocusGivenRouter.fit(tables, self.name, self.cutoff, self.seed)
-        if not has_both_classes(tables.given):
-            warn("all the graded answers have the same label, so the grader will give it to all")
-        elif focus is not None and router.focus is None:
-            warn("the answers with focus all have the same grade, so Given grades them all")
-        languages = {answer.language for answer in answers}
-        self.learned_ = _Learned(
-            language=languages.pop() if len(languages) == 1 else None,
-            cutoff=self.cutoff,
-            seed=self.seed,
-            synonyms=synonyms,
-            questions=sorted({digest(each.question_key) for each in parsed}),
-            answers=sorted(map(_answer_digest, parsed)),
-            router=router,
-        )
-        self.by_focus_ = tables.goes_to_focus(self.cutoff) & (router.focus is not None)
+        recipe = Recipe(self.name, fit_scale(reader.kind, parsed, grades), self.seed)
+        training = Training(parsed, grades, reader, recipe, self.cutoff)
         self.validation_ = {
-            unseen.value: self._cross_validate(tables, unseen) for unseen in Unseen if self.validate
+            unseen.value: training.cross_validate(unseen, self.min_confidence)
+            for unseen in Unseen
+            if self.validate
         }
+        self.learned_ = training.learn(synonyms, self.validation_)
+        has_focus = self.learned_.router.focus is not None
+        self.by_focus_ = training.tables.goes_to_focus(self.cutoff) & has_focus
+        if not grades_vary(training.tables.given):
+            warn("all the graded answers have the same grade, so the grader will give it to all")
+        elif focus is not None and not has_focus:
+            warn("the answers with focus all have the same grade, so Given grades them all")
+        if bare := dict.fromkeys(each.question.text for each in parsed if not each.targets):
+            warn(
+                f"no target for {counted(len(bare), 'question')} ({listed(bare, most=2)}), so only "
+                f"the graded answers guide the grader; {column_option('target')} names a column"
+            )
         return self
 
     @property
-    def classes_(self) -> Bools:
-        return np.array([False, True])
+    def classes_(self) -> NDArray[Any]:
+        """The columns of `predict_proba`."""
+        scale = self.learned_.scale if hasattr(self, "learned_") else None
+        if isinstance(scale, Points):
+            raise AttributeError("a grader of points has no classes")
+        return np.array(sorted(scale.classes) if scale else [False, True])
 
     def grade(self, X: Answers, *, focus: Focus | None = None) -> Grades:
-        """A verdict and a probability for each answer. No answer's grade depends on the others.
+        """A grade and its probability for each answer. No answer's grade depends on the others.
 
         Args:
             X: A list of `focus.Answer`, or a DataFrame with a sheet's columns.
             focus: A consensus, a tagger's output or gold, for the answers and their targets.
         """
         check_is_fitted(self)
-        learned, cautions, flag = self.learned_, [], option("focus")
-        if focus is not None and learned.router.focus is None:
-            cautions.append(f"this grader was trained without {flag}, so the focus is not used")
-            focus = None
-        elif focus is None and learned.router.focus is not None:
-            cautions.append(f"this grader has a Focus model, which is not used without {flag}")
-        answers = [
-            a if a.language else replace(a, language=learned.language) for a in as_answers(X, "X")
-        ]
-        parsed = self._parse(answers, learned.synonyms, focus)
-        probability, by_focus = learned.router.grade(
-            FilterTables.of(parsed, self.name), self.cutoff
-        )
-        questions, trained_on = set(learned.questions), set(learned.answers)
-        seen_question = np.array([digest(each.question_key) in questions for each in parsed])
-        if len(questions) < _FEW_QUESTIONS and not seen_question.all():
-            cautions.append(
-                f"the grader knows only {counted(len(questions), 'question')}, so do not trust "
-                f"it on the {counted((~seen_question).sum(), 'answer')} to others"
-            )
-        for caution in cautions:
-            warn(caution)
+        learned, cautions = self.learned_, list[str]()
+        with noting_warnings(cautions):
+            answers = list(map(learned.completed, as_answers(X, "X")))
+            parsed = self._parse(answers, learned.synonyms, self._usable(focus))
+            questions = set(learned.questions)
+            seen_question = np.array([digest(each.question_key) in questions for each in parsed])
+            if not seen_question.any() and not any(each.targets for each in parsed):
+                raise InputError(
+                    f"answer {quoted(answers[0].id)}: its question has no target, and the grader "
+                    "was not trained on it; give a target, or grade some answers and train again"
+                )
+            known = Experience(seen_question, len(questions), learned.scale, learned.familiarity)
+            doubts = doubts_about_questions(parsed, known)
+            tables = FilterTables.of(parsed, self.name)
+            estimates, by_focus = learned.router.predict(tables, learned.recipe, self.cutoff)
+            predicted = decode(learned.scale, estimates, parsed)
+            reader = GradeReader.choose(answers, learned.scale.kind, self.pass_mark)
+            given = list(map(reader.given, answers))
+            if isinstance(learned.scale, Points):
+                learned.scale.warn_of_outliers(parsed, given)
+            warn_of_odd_totals(parsed)
+        trained_on = set(learned.answers)
+        remembered: dict[str, Grade] = dict(zip(learned.answers, learned.grades, strict=False))
+        digests = list(map(answer_digest, parsed))
+        contradicts = np.array(list(map(contradicts_target, parsed)))
+        about_words = doubts_about_words(parsed, predicted.is_high | contradicts)
         return Grades(
             cases=parsed,
-            probability=probability,
+            predicted=predicted,
+            given=[
+                remembered.get(key) if own is None else own
+                for own, key in zip(given, digests, strict=True)
+            ],
+            precedents=[learned.by_wording.get(wording_digest(each)) for each in parsed],
+            doubts=[first + second for first, second in zip(doubts, about_words, strict=True)],
+            is_unfamiliar=np.array(list(map(bool, doubts))),
             by_focus=by_focus,
             seen_question=seen_question,
-            seen_answer=np.array([_answer_digest(each) in trained_on for each in parsed]),
+            seen_answer=np.array([key in trained_on for key in digests]),
             min_confidence=self.min_confidence,
             cautions=cautions,
+            cross_validated=learned.held_out,
+            scale=learned.scale,
+            reader=reader,
         )
 
-    def predict(self, X: Answers, *, focus: Focus | None = None) -> Bools:
-        """Whether each answer is correct.
+    def predict(self, X: Answers, *, focus: Focus | None = None) -> NDArray[Any]:
+        """Each answer's verdict, label or score.
 
         Args:
             X: As for `grade`.
             focus: As for `grade`.
         """
-        return self.grade(X, focus=focus).correct
+        return self.grade(X, focus=focus).grade
 
     def predict_proba(self, X: Answers, *, focus: Focus | None = None) -> Floats:
-        """Each answer's probability of being incorrect, and of being correct.
+        """Each answer's probability of each of `classes_`. Points have intervals in `grade`.
 
         Args:
             X: As for `grade`.
             focus: As for `grade`.
         """
-        probability = self.grade(X, focus=focus).probability
-        return np.column_stack([1 - probability, probability])
+        check_is_fitted(self)
+        if isinstance(scale := self.learned_.scale, Points):
+            raise InputError("points have no classes; grade() gives an interval for each score")
+        return self.grade(X, focus=focus).predicted.shares[:, np.argsort(scale.classes)]
 
     def save(self, path: AnyPath) -> None:
         """Save the grader as one JSON file, which holds the words of the training answers.
@@ -185,26 +203,27 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             warn("the focus has no costs, so a cutoff leaves every answer to Given; leave it out")
         return parsed
 
-    def _cross_validate(self, tables: FilterTables, unseen: Unseen) -> Scores | None:
-        table = tables.given
-        folds = list(table.folds(unseen, self.seed))
-        if not folds or not all(table.usable[~fold].any() for fold in folds):
-            return None
-        probability = np.zeros(len(table))
-        for fold in folds:
-            router = FocusGivenRouter.fit(tables[~fold], self.name, self.cutoff, self.seed)
-            probability[fold], _ = router.grade(tables[fold], self.cutoff)
-        return score(probability, table.correct, self.min_confidence)
+    def _usable(self, focus: Focus | None) -> Focus | None:
+        has_model, flag = self.learned_.router.focus is not None, option("focus")
+        if focus is not None and not has_model:
+            warn(f"this grader was trained without {flag}, so the focus is not used")
+        elif focus is None and has_model:
+            warn(f"this grader has a Focus model, which is not used without {flag}")
+        return focus if has_model else None
 
 
 class DefaultGrader(Grader):
     """Overlap with the target, corrected by the graded answers to the same question.
 
     Args:
+        predicts: "correct", "label" or "score". By default "correct" if any answer has it, and
+            otherwise the kind of grade that is there.
+        pass_mark: Turns points into verdicts: the points needed, or a share of the maximum such
+            as "60%" or 0.6.
         pipeline: A trained spaCy pipeline, by name or folder. None needs no download.
         synonyms: A file with `a;b;c` on each line, such as OpenThesaurus's, or WordNet's folder.
         cutoff: The highest Consensus Cost at which an answer's focus is used. None uses all.
-        min_confidence: A verdict with a lower probability than this is flagged as unsure.
+        min_confidence: A grade with a lower probability than this is flagged as unsure.
         validate: Whether `fit` stores cross-validated scores in `validation_`, under "answers"
             for unseen answers and "questions" for unseen questions.
         seed: Random seed.
@@ -226,6 +245,8 @@ class ComicGrader(Grader):
     """CoMiC: thirteen features of the alignment, and the nearest graded answers.
 
     Args:
+        predicts: As for `DefaultGrader`.
+        pass_mark: As for `DefaultGrader`.
         pipeline: A trained spaCy pipeline. Without one, the chunk and triple features are 0.
         synonyms: As for `DefaultGrader`.
         cutoff: As for `DefaultGrader`.
@@ -247,19 +268,31 @@ def load_grader(path: AnyPath, *, pipeline: str | None = None) -> Grader:
         path: A file from `save` or from `focuscrowd assess train`.
         pipeline: Where the grader's spaCy pipeline is now, if it has moved.
     """
-    learned, pipeline = load_model(path, _KIND, _Learned, pipeline)
-    kind = ComicGrader if isinstance(learned.router.given, ComicScorer) else DefaultGrader
-    grader = kind(pipeline=pipeline, cutoff=learned.cutoff, seed=learned.seed)
+    learned, pipeline = load_model(path, _KIND, Learned, pipeline)
+    grader = GRADERS[learned.recipe.grader](
+        predicts=learned.scale.kind.value,
+        pass_mark=learned.pass_mark,
+        pipeline=pipeline,
+        cutoff=learned.cutoff,
+        seed=learned.seed,
+    )
     grader.learned_ = learned
     return grader
 
 
-def _with_labels(answers: Sequence[Answer], y: Any) -> list[Answer]:
-    labels = np.asarray(y)
-    if labels.shape != (len(answers),) or not np.isin(labels, (0, 1)).all():
-        raise InputError(f"y must be true or false for each of {counted(len(answers), 'answer')}")
-    return [replace(a, correct=bool(label)) for a, label in zip(answers, labels, strict=True)]
-
-
-def _answer_digest(each: ParsedAnswer) -> str:
-    return digest(each.source.id, each.question_key, each.answer.text.text)
+def _with_grades(answers: Sequence[Answer], y: Any, predicts: str | None) -> list[Answer]:
+    """The answers with the grades in `y` in place of their own."""
+    grades = np.asarray(y)
+    if grades.shape != (len(answers),):
+        raise InputError(f"y must have one grade for each of {counted(len(answers), 'answer')}")
+    values = grades.tolist()
+    if predicts in (None, GradeKind.CORRECT) and all(value in (0, 1) for value in values):
+        return [replace(a, correct=bool(v)) for a, v in zip(answers, values, strict=True)]
+    if predicts == GradeKind.CORRECT:
+        raise InputError('y must be true or false for each answer, with predicts="correct"')
+    key = str(predicts or ("score" if grades.dtype.kind in "iuf" else "label"))
+    own = ({k: v for k, v in a.extra.items() if k not in ("label", "score")} for a in answers)
+    return [
+        replace(answer, correct=None, extra=extra | {key: value})
+        for answer, extra, value in zip(answers, own, values, strict=True)
+    ]

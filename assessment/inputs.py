@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 import focus
-from focus._util.errors import InputError, counted, listed, located, option, warn
+from focus._util.errors import InputError, located
 from focus.data.answers import Answer
 from focus.data.corpus import Corpus, HasCorpus
 
@@ -28,16 +28,3 @@ def as_answers(data: Answers, argument: str) -> list[Answer]:
         f"{argument} must be a list of Answer or a DataFrame, not {found}; "
         "focus.read_answers reads them from a file"
     )
-
-
-def graded_only(answers: Sequence[Answer]) -> list[Answer]:
-    kept = [answer for answer in answers if answer.correct is not None]
-    if not kept:
-        naming = option('columns={"correct": NAME}', "--column correct=NAME")
-        raise InputError(
-            "no answer is graded: some need `correct`, as yes or no and not as points; "
-            f"if that column has another name, read it with {naming}"
-        )
-    if missing := [answer.id for answer in answers if answer.correct is None]:
-        warn(f"left out {counted(len(missing), 'answer')} with no grade: {listed(missing)}")
-    return kept

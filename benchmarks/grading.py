@@ -1,9 +1,10 @@
-"""The graders on the official test splits: python -m benchmarks.grading DATA"""
+"""Verdicts on the official test splits: python -m benchmarks.grading DATA"""
 
 import argparse
 import warnings
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +78,7 @@ def report_calibration(by_split: BySplit) -> None:
         errors = f"{s.log_loss:.3f}", f"{s.calibration_error:.3f}"
         rows.append([split, interval(grades, split), *errors, *(f"{x:.1%}" for x in shares)])
     header = ["split", "F1 interval", "log loss", "calibration", "accuracy", "unsure", "when sure"]
-    print_table("The default grader with md", header, rows)
+    print_table("The default grader with no download", header, rows)
 
 
 def report_focus(
@@ -102,23 +103,23 @@ def main() -> None:
     parser.add_argument("--synonyms-de", default="/usr/share/openthesaurus-de/openthesaurus.txt")
     parser.add_argument("--synonyms-en", default="/usr/share/wordnet")
     parser.add_argument("--sets", nargs="+", default=list(SETS))
+    parser.add_argument("--pipelines", action="store_true", help="also try md and synonyms")
     parser.add_argument("--focus", action="store_true", help="also try predicted focus")
     flags = parser.parse_args()
     warnings.simplefilter("ignore", focus.FocusWarning)
     for name in flags.sets:
         data, language = GradedSet(flags.data / "answers" / name), SETS[name]
         pipeline, synonyms = getattr(flags, language), getattr(flags, f"synonyms_{language}")
-        analyses = {
-            "no download": {},
-            "md": {"pipeline": pipeline},
-            "md and synonyms": {"pipeline": pipeline, "synonyms": synonyms},
-        }
+        analyses: dict[str, dict[str, Any]] = {"no download": {}}
+        if flags.pipelines or flags.focus:
+            analyses["md"] = {"pipeline": pipeline}
+            analyses["md and synonyms"] = {"pipeline": pipeline, "synonyms": synonyms}
         runs = {
             (g, a): data.grade(GRADERS[g](**analyses[a])) for g, a in product(GRADERS, analyses)
         }
         rows = [[*key, *(f"{macro_f1(g):.1f}" for g in run.values())] for key, run in runs.items()]
         print_table(f"{name}: macro-F1", ["grader", "analysis", *data.tests], rows)
-        report_calibration(runs["default", "md"])
+        report_calibration(runs["default", "no download"])
         if flags.focus:
             golds = [flags.data / "focus" / f"{gold}.jsonl.gz" for gold in TAGGERS[language]]
             report_focus(data, golds, pipeline, {g: runs[g, "md"] for g in GRADERS})

@@ -84,7 +84,11 @@ def _on_words(sentence: Sentence, text: Text, is_gold: bool) -> Bools | None:
 
 
 def _report_gaps(answers: Sequence[ParsedAnswer], source: str) -> None:
-    unusable = [parsed for parsed in answers if not parsed.has_focus and not parsed.is_empty]
+    unusable = [
+        parsed
+        for parsed in answers
+        if not parsed.has_focus and not parsed.is_empty and parsed.targets
+    ]
     if unmarked := [parsed.answer.id for parsed in unusable if parsed.answer.focus is None]:
         warn(
             f"no {source} for {counted(len(unmarked), 'answer')}, left to Given: {listed(unmarked)}"

@@ -57,6 +57,12 @@ class ParsedAnswer:
         return self.answer.focus is not None and any(t.focus is not None for t in self.targets)
 
     @property
+    def coverage(self) -> float:
+        """The share of the best covered target's lemmas that the answer has."""
+        own, targets = set(self.answer.text.lemmas), (set(t.text.lemmas) for t in self.targets)
+        return max((len(own & theirs) / len(theirs) for theirs in targets), default=0)
+
+    @property
     def question_key(self) -> str:
         """What makes two questions the same. Ids are not enough: every test has a question 1."""
         targets = sorted(" ".join(target.text.forms) for target in self.targets)
@@ -128,11 +134,6 @@ def parse_answers(
 
 
 def _checked_texts(answer: Answer) -> list[str]:
-    if not any(target.strip() for target in answer.targets):
-        raise InputError(
-            f"its question {quoted(answer.question_id)} has no target; "
-            "give at least one correct answer to compare with"
-        )
     texts = [answer.question, answer.answer, *answer.targets]
     if (longest := max(map(len, texts))) > MAX_CHARACTERS:
         raise InputError(f"a text has {longest:,} characters; the limit is {MAX_CHARACTERS:,}")

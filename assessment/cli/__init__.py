@@ -4,7 +4,8 @@ import typer
 
 from assessment.cli.cutoffs import cutoffs
 from assessment.cli.grading import grade, train
+from assessment.cli.start import start
 
 app = typer.Typer(no_args_is_help=True, help="Grade short answers, with or without focus.")
-for command in (train, grade, cutoffs):
+for command in (start, train, grade, cutoffs):
     app.command()(command)

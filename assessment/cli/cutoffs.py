@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import assessment
-from assessment.choices import GraderName
+from assessment.choices import REPEATS, GraderName
 from assessment.cli import flags
 from focus.cli import console
 from focus.cli.flags import options
@@ -31,12 +31,17 @@ def cutoffs(
     predicted: Annotated[
         Path | None, typer.Option(help="The tagger's output, for a row of its own.")
     ] = None,
+    predict: flags.Predict = None,
+    pass_mark: flags.PassMark = None,
     grader: flags.Grader = GraderName.DEFAULT,
     pipeline: options.Pipeline = None,
     synonyms: flags.Synonyms = None,
     min_votes: Annotated[
         int, typer.Option(min=1, help="Leave answers with fewer votes to Given.")
     ] = 2,
+    repeats: Annotated[
+        int, typer.Option(min=1, help="How often to repeat the five-fold cross-validation.")
+    ] = REPEATS,
     out: Annotated[
         Path | None, typer.Option(help="All rows as one table: .csv, .tsv, .xlsx or .tex.")
     ] = None,
@@ -57,10 +62,13 @@ def cutoffs(
         tests={_name(path, tests): reading.answers(path) for path in tests},
         expert=reading.second_corpus(expert) if expert else None,
         predicted=reading.second_corpus(predicted) if predicted else None,
+        predicts=predict,
+        pass_mark=pass_mark,
         grader=grader,
         pipeline=pipeline,
         synonyms=synonyms,
         min_votes=min_votes,
+        repeats=repeats,
         seed=seed,
         jobs=jobs,
     )
@@ -89,8 +97,10 @@ def _say_tables(experiment: "CutoffExperiment") -> None:
 
     for table in experiment.tables:
         console.say(f"On {table.name}\n")
-        for block in (sections.accuracy_table(table), sections.comparison_table(table)):
+        for make in (sections.accuracy_table, sections.comparison_table, sections.validation_table):
+            block = make(table)
             console.say_table(list(block.columns), block.shown_rows())
             console.say()
         console.say("\n".join([*sections.fallbacks(table), sections.recommendation(table), ""]))
-    console.say(experiment.signature)
+    notes = [*sections.measure_note(experiment), "* marks the recommended row."]
+    console.say("\n".join([*notes, experiment.signature]))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from assessment.choices import GraderName
+from assessment.choices import GradeKind, GraderName
 
 Answers = Annotated[
     Path, typer.Argument(metavar="ANSWERS", help="Questions, targets and learners' answers.")
@@ -25,5 +25,15 @@ Synonyms = Annotated[
     typer.Option(help="OpenThesaurus's text file, WordNet's folder, or your own 'a;b;c' lines."),
 ]
 MinConfidence = Annotated[
-    float, typer.Option(min=0.5, max=1, help="Flag a verdict that is less sure than this.")
+    float, typer.Option(min=0.5, max=1, help="Flag a grade that is less sure than this.")
+]
+Predict = Annotated[
+    GradeKind | None,
+    typer.Option(help="The kind of grade. By default 'correct', or else the one that is there."),
+]
+PassMark = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MARK", help="Turn points into verdicts: the points needed, or a share such as 60%."
+    ),
 ]

@@ -1,13 +1,13 @@
 """`focuscrowd assess train` and `focuscrowd assess grade`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assessment.choices import MIN_CONFIDENCE, GraderName
+from assessment.choices import MIN_CONFIDENCE, GradeKind, GraderName
 from assessment.cli import flags
 from focus._util.errors import InputError, counted, located, warn
 from focus.cli import console
@@ -15,10 +15,10 @@ from focus.cli.flags import options
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.models import ModelOut, MovedPipeline
 from focus.cli.flags.reading import Reading
-from focus.report.blocks import COEFFICIENT, SHARE, shown
 
 if TYPE_CHECKING:
-    from assessment.metrics import Scores
+    from assessment.grades.result import Grades
+    from assessment.scales.metrics import Scores
     from focus._util.arrays import Bools
 
 _FEW_ANSWERS = 50
@@ -31,6 +31,8 @@ def train(
     reading: Reading,
     focus: flags.Focus = None,
     cutoff: flags.Cutoff = None,
+    predict: flags.Predict = None,
+    pass_mark: flags.PassMark = None,
     grader: flags.Grader = GraderName.DEFAULT,
     pipeline: options.Pipeline = None,
     synonyms: flags.Synonyms = None,
@@ -44,6 +46,8 @@ def train(
     graded = reading.answers(answers)
     marks = reading.second_corpus(focus) if focus else None
     model = GRADERS[grader](
+        predicts=predict,
+        pass_mark=pass_mark,
         pipeline=pipeline,
         synonyms=synonyms,
         cutoff=_checked(cutoff, focus),
@@ -54,16 +58,16 @@ def train(
     with located(answers):
         model.fit(graded, focus=marks)
     model.save(out)
-    routes = _route_counts(model.by_focus_)
+    routes, kind = _route_counts(model.by_focus_), model.learned_.scale.kind
     if routes["answers"] < _FEW_ANSWERS:
         warn(f"with fewer than {_FEW_ANSWERS} graded answers, do not trust the scores")
     if json:
         scores = {f"unseen_{key}": each and asdict(each) for key, each in model.validation_.items()}
-        console.say_json(routes | scores)
+        console.say_json(routes | {"predicts": kind} | scores)
         return
-    console.say(f"Trained on {_describe(routes)}. Cross-validated:\n")
-    _say_scores({f"Unseen {key}": each for key, each in model.validation_.items()})
-    console.say(f"\nWrote the grader to {out}")
+    console.say(f"Trained on {_describe(routes)}, to predict '{kind}'. Cross-validated:\n")
+    _say_scores({f"Unseen {key}": each for key, each in model.validation_.items()}, kind)
+    console.say(f"Wrote the grader to {out}")
 
 
 @with_flag_groups
@@ -74,25 +78,41 @@ def grade(
     reading: Reading,
     focus: flags.Focus = None,
     cutoff: flags.Cutoff = None,
+    pass_mark: flags.PassMark = None,
     min_confidence: flags.MinConfidence = MIN_CONFIDENCE,
+    totals: Annotated[
+        Path | None, typer.Option(help="Each learner's total: .csv, .tsv or .xlsx.")
+    ] = None,
     report: options.Report = None,
     pipeline: MovedPipeline = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Give each answer a verdict and a probability, and flag those that a person should read."""
+    """Grade each answer, flag those that a person should read, and add up learners' totals."""
     from assessment.grader import load_grader
-    from assessment.grades.result import check_grades_path
+    from assessment.grades.sheet import check_grades_path
+    from assessment.grades.totals import write_totals
+    from assessment.trust.cautions import noting_warnings
 
     check_grades_path(out)
-    grader = load_grader(model, pipeline=pipeline)
-    marks = reading.second_corpus(focus) if focus else None
-    if cutoff is None and grader.cutoff is not None and any(s.cost for s in marks or ()):
-        warn(f"all focus is used; to do as in training, add --cutoff {grader.cutoff}")
-    grader.set_params(cutoff=_checked(cutoff, focus), min_confidence=min_confidence)
-    new = reading.answers(answers)
-    with located(answers):
-        grades = grader.grade(new, focus=marks)
+    cautions: list[str] = []
+    with noting_warnings(cautions):
+        grader = load_grader(model, pipeline=pipeline)
+        marks = reading.second_corpus(focus) if focus else None
+        if cutoff is None and grader.cutoff is not None and any(s.cost for s in marks or ()):
+            warn(f"all focus is used; to do as in training, add --cutoff {grader.cutoff}")
+        grader.set_params(cutoff=_checked(cutoff, focus), min_confidence=min_confidence)
+        grader.set_params(pass_mark=pass_mark or grader.pass_mark)
+        new = reading.answers(answers)
+        with located(answers):
+            grades = grader.grade(new, focus=marks)
+        if (trained := len(grader.learned_.answers)) < _FEW_ANSWERS:
+            warn(
+                f"the grader learned from only {counted(trained, 'answer')}; its figures are rough"
+            )
+    grades = replace(grades, cautions=cautions)
+    if totals:
+        write_totals(grades, totals)
     grades.write(out)
     if report:
         from assessment.grades.page import TITLE, grade_sections
@@ -100,27 +120,49 @@ def grade(
 
         write_page(report, TITLE, grade_sections(grades), subtitle=answers.name)
         console.note(f"Report: {report}")
+    if json:
+        _say_grades_as_json(grades)
+    else:
+        _say_grades(grades)
+        console.say(f"Wrote the grades to {out}")
+
+
+def _say_grades_as_json(grades: "Grades") -> None:
+    from assessment.grades.totals import learner_totals
+
     if seen := int((grades.seen_answer & grades.is_labelled).sum()):
-        warn(f"the scores flatter: the grader was trained on {counted(seen, 'answer')} of these")
-    routes, scores = _route_counts(grades.by_focus), grades.scores
-    counts = {
+        warn(
+            f"'scores' flatters: the grader was trained on {counted(seen, 'answer')} of these; "
+            "see 'held_out' and 'cross_validated'"
+        )
+    summary = {
+        "predicts": grades.kind,
         "graded_correct": int(grades.correct.sum()),
         "unsure": int(grades.unsure.sum()),
         "to_unseen_questions": int((~grades.seen_question).sum()),
+        "to_check": len(grades.to_check),
+        "conflicts": int(grades.conflict.sum()),
+        "cautions": grades.cautions,
+        "scores": grades.scores,
+        "held_out": grades.held_out_scores,
+        "cross_validated": grades.cross_validated,
+        "totals": learner_totals(grades),
     }
-    if json:
-        console.say_json(routes | counts | {"scores": scores and asdict(scores)})
-        return
-    console.say(
-        f"Graded {_describe(routes)}; {counts['to_unseen_questions']:,} to unseen questions."
-    )
-    console.say(
-        f"{counts['graded_correct']:,} graded correct; {counts['unsure']:,} flagged as unsure.\n"
-    )
-    if scores:
-        _say_scores({"Against the labels": scores})
-        console.say()
-    console.say(f"Wrote the grades to {out}")
+    console.say_json(_route_counts(grades.by_focus) | summary)
+
+
+def _say_grades(grades: "Grades") -> None:
+    from assessment.grades.page import held_out_columns
+
+    described, unseen = _describe(_route_counts(grades.by_focus)), (~grades.seen_question).sum()
+    console.say(f"Graded {described}; {unseen:,} to unseen questions.")
+    if given := grades.is_labelled.sum():
+        conflicts = grades.conflict.sum()
+        console.say(
+            f"Your {counted(given, 'grade')} count; the grader disagrees with {conflicts:,}."
+        )
+    console.say(f"{counted(len(grades.to_check), 'answer')} to check, numbered under 'check'.\n")
+    _say_scores(held_out_columns(grades), grades.kind)
 
 
 def _checked(cutoff: float | None, focus: Path | None) -> float | None:
@@ -138,20 +180,12 @@ def _describe(routes: Mapping[str, int]) -> str:
     return f"{answers} (Focus {routes['focus']:,}, Given {routes['given']:,})"
 
 
-def _say_scores(columns: "Mapping[str, Scores | None]") -> None:
-    rows = (
-        ("Answers", "answers", ",d"),
-        ("Accuracy", "accuracy", SHARE),
-        ("Macro-F1", "macro_f1", SHARE),
-        ("Log loss", "log_loss", COEFFICIENT),
-        ("Calibration error", "calibration_error", COEFFICIENT),
-        ("Unsure", "unsure", ",d"),
-        ("Accuracy when sure", "accuracy_when_sure", SHARE),
-    )
-    console.say_table(
-        ("", *columns),
-        [
-            (title, *(shown(getattr(each, key, None), style) for each in columns.values()))
-            for title, key, style in rows
-        ],
-    )
+def _say_scores(columns: "Mapping[str, Scores | None]", kind: GradeKind) -> None:
+    from assessment.grades.score_tables import score_tables
+
+    tables = score_tables(columns, kind)
+    for table in tables:
+        console.say_table(list(table.columns), table.shown_rows())
+        console.say(f"{table.caption}\n")
+    if not tables:
+        console.say("There are no held-out answers to measure the grader on.\n")

@@ -12,12 +12,13 @@ import numpy as np
 from assessment.align.attach_focus import attach_focus, gold_of
 from assessment.align.parsing import ParsedAnswer, parse_answers
 from assessment.align.synonyms import read_synonyms, senses
-from assessment.choices import GraderName
+from assessment.choices import REPEATS, GradeKind, GraderName
 from assessment.cutoffs.result import CutoffExperiment
 from assessment.cutoffs.splits import given_splits, paper_splits
 from assessment.cutoffs.tables import Tables
-from assessment.inputs import Answers, Focus, as_answers, graded_only
-from assessment.scorers.router import FilterTables
+from assessment.inputs import Answers, Focus, as_answers
+from assessment.scales.kinds import GradeReader, PassMark, fit_scale
+from assessment.scorers.router import FilterTables, Recipe
 from focus._util.errors import InputError, chosen, counted, located, option
 from focus._util.files import AnyPath
 from focus.data.corpus import Corpus, as_corpus
@@ -34,10 +35,13 @@ def run_cutoffs(
     tests: Mapping[str, Answers] | None = None,
     expert: Focus | None = None,
     predicted: Focus | None = None,
+    predicts: str | None = None,
+    pass_mark: PassMark = None,
     grader: str = GraderName.DEFAULT,
     pipeline: str | None = None,
     synonyms: AnyPath | None = None,
     min_votes: int = 2,
+    repeats: int = REPEATS,
     seed: int = 0,
     jobs: int = 1,
 ) -> CutoffExperiment:
@@ -51,10 +55,13 @@ def run_cutoffs(
         expert: Gold focus, for a row of its own. By default the gold in `focus`, if at least half
             of the answers have it.
         predicted: A tagger's output, for a row of its own.
+        predicts: As for `DefaultGrader`.
+        pass_mark: As for `DefaultGrader`.
         grader: "default" or "comic".
         pipeline: A trained spaCy pipeline, by name or folder.
         synonyms: A file with `a;b;c` on each line, or WordNet's folder.
         min_votes: Answers with fewer votes go to the Given model.
+        repeats: How often the five-fold cross-validation in the training set is repeated.
         seed: Random seed.
         jobs: The number of processes.
     """
@@ -68,17 +75,27 @@ def run_cutoffs(
         raise InputError(
             f"{option('focus')} has no costs; give a consensus of two or more votes per sentence"
         )
-    everything, sizes = graded_only(as_answers(answers, "answers")), {}
+    if repeats < 1:
+        raise InputError(f"{option('repeats')} must be at least 1, not {repeats}")
+    answers, sizes = as_answers(answers, "answers"), {}
+    reader = GradeReader.choose(answers, predicts, pass_mark)
+    everything, grades = reader.graded(answers)
+    training = slice(len(grades))
     for title, part in (tests or {}).items():
         with located(title):
-            everything += (graded := graded_only(as_answers(part, "each test set")))
+            graded, own_grades = reader.graded(as_answers(part, "each test set"))
+        everything, grades = everything + graded, grades + own_grades
         sizes[title] = len(graded)
     log.info("Analysing %s", counted(len(everything), "answer"))
     parsed = parse_answers(
         everything, pipeline, senses(read_synonyms(synonyms) if synonyms else [])
     )
     focused, cautions = _with_enough_votes(attach_focus(parsed, focus), focus, min_votes)
-    crowd = FilterTables.of(focused, name)
+    # Test sets may add questions, whose maxima are needed, but they add no classes.
+    described = slice(None) if reader.kind is GradeKind.SCORE else training
+    scale = fit_scale(reader.kind, parsed[described], grades[described])
+    encoded = scale.encode(parsed, grades)
+    crowd = FilterTables.of(focused, name, encoded)
     splits = given_splits(crowd.given, sizes) if sizes else paper_splits(crowd.given, seed)
     sources = {"expert": _expert_focus(expert, focus, parsed), "predicted": predicted}
     others = {}
@@ -86,19 +103,22 @@ def run_cutoffs(
         if corpus is not None:
             with located(f"{source} focus"):
                 focused += (own := attach_focus(parsed, corpus, source=f"{source} focus"))
-            others[source] = FilterTables.of(own, name, crowd.given)
+            others[source] = FilterTables.of(own, name, encoded, crowd.given)
     signature = sign(
         None,
-        data=_hash(focused),
+        data=_hash(focused, reader),
+        predicts=None if reader.kind is GradeKind.CORRECT else reader.kind,
         grader=name,
         pipeline=pipeline and Path(pipeline).name,
         synonyms=synonyms and Path(synonyms).name,
         split="+".join(map(str, sizes.values())) or "80/20",
         min_votes=min_votes,
+        repeats=repeats,
         seed=seed,
     )
-    tables = Tables(crowd, others, name, seed, jobs)
-    return CutoffExperiment(name.value, list(map(tables.of, splits)), cautions, signature)
+    tables = Tables(crowd, others, Recipe(name, scale, seed), repeats, jobs)
+    found = list(map(tables.of, splits))
+    return CutoffExperiment(name.value, found, cautions, signature, reader.kind.value)
 
 
 def _expert_focus(
@@ -132,7 +152,7 @@ def _with_enough_votes(
     return kept, cautions
 
 
-def _hash(parsed: Sequence[ParsedAnswer]) -> str:
+def _hash(parsed: Sequence[ParsedAnswer], reader: GradeReader) -> str:
     """A hash of the texts, grades, focus and costs, whatever their order."""
 
     def line(each: ParsedAnswer) -> bytes:
@@ -140,6 +160,7 @@ def _hash(parsed: Sequence[ParsedAnswer]) -> str:
             (p.id, p.text.text, None if p.focus is None else p.focus.tolist())
             for p in (each.answer, *each.targets)
         ]
-        return msgspec.json.encode((each.question.text, each.source.correct, each.cost, passages))
+        grade = reader.given(each.source)
+        return msgspec.json.encode((each.question.text, grade, each.cost, passages))
 
     return sha256(b"\n".join(sorted(map(line, parsed)))).hexdigest()[:12]

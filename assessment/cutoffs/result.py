@@ -16,13 +16,16 @@ class Row:
     focus: Subset | None = None
     given: Subset
     accuracy: float  # the mean of the two sides, weighted by test size
-    macro_f1: float
+    macro_f1: float | None  # None for points
     p_base: float | None = None
     # The same split with the Given filter on both sides.
     control: float | None = None
     p_control: float | None = None
-    # Cross-validated inside the training set.
+    # From repeated cross-validation inside the training set; the gain is over the base row.
     training_accuracy: float | None = None
+    gain: float | None = None
+    gain_interval: tuple[float, float] | None = None
+    recommended: bool = False
 
     @property
     def label(self) -> str:
@@ -34,8 +37,10 @@ class Row:
             cells |= {
                 f"{name}_{k}": getattr(subset, k, None) for k in ("train", "test", "accuracy")
             }
-        keys = "accuracy", "p_base", "control", "p_control", "training_accuracy"
-        return cells | {key: getattr(self, key) for key in keys}
+        keys = "accuracy", "p_base", "control", "p_control", "training_accuracy", "gain"
+        low, high = self.gain_interval or (None, None)
+        last = {"gain_low": low, "gain_high": high, "recommended": self.recommended}
+        return cells | {key: getattr(self, key) for key in keys} | last
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,10 @@ class CutoffTable:
     name: str
     unseen: str  # answers or questions
     rows: list[Row]
-    # The best in the training set; None where no cutoff beats the base row there.
+    # None unless cross-validation in the training set shows a gain whose interval is above zero.
     recommended_cutoff: float | None
+    # What that cutoff gains there with Given on both sides, and so without any focus.
+    control_gain: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,12 +63,15 @@ class CutoffExperiment:
         tables: One table per test set, with its rows and its `recommended_cutoff`.
         cautions: What a reader should know before relying on the tables.
         signature: The data and settings behind the figures, for a paper to cite.
+        predicts: "correct", "label" or "score". For scores, every accuracy is 1 minus the mean
+            absolute error, as a share of the maximum.
     """
 
     grader: str
     tables: list[CutoffTable]
     cautions: list[str]
     signature: str
+    predicts: str = "correct"
 
     def __repr__(self) -> str:
         advice = (f"{table.recommended_cutoff or 'none'} for {table.name}" for table in self.tables)

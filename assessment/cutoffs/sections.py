@@ -2,6 +2,7 @@
 
 import re
 
+from assessment.choices import GradeKind
 from assessment.cutoffs.result import CutoffExperiment, CutoffTable, Row
 from assessment.cutoffs.trial import Subset
 from focus._util.errors import InputError
@@ -14,10 +15,15 @@ from focus.report.blocks import (
     Plot,
     Section,
     Table,
+    shown_interval,
 )
 
 TITLE = "Grading with focus, by cost cutoff"
 _P_VALUE = ".2g"
+_AUDIENCES = {
+    "answers": "If you grade more answers to the questions that you trained on",
+    "questions": "If you grade answers to new questions",
+}
 _METHOD = (
     "Answers whose cost is at or under the cutoff train and test a model that aligns the words in "
     "focus. The others train and test a model that aligns the words not given in the question. "
@@ -34,6 +40,7 @@ def cutoff_sections(experiment: CutoffExperiment) -> list[Section]:
     if not isinstance(experiment, CutoffExperiment):
         raise InputError(f"experiment must come from run_cutoffs, not {type(experiment).__name__}")
     opening: list[Block] = [f"{_METHOD} The grader is '{experiment.grader}'."]
+    opening += measure_note(experiment)
     opening += map(Caution, experiment.cautions)
     sections: list[Section] = []
     stems: list[str] = []
@@ -46,6 +53,7 @@ def cutoff_sections(experiment: CutoffExperiment) -> list[Section]:
             *map(Caution, fallbacks(table)),
             accuracy_table(table, stems[-1]),
             _plot(table, stems[-1]),
+            validation_table(table, stems[-1]),
             comparison_table(table, stems[-1]),
         ]
         sections.append(Section(f"Grading: {table.name}", blocks))
@@ -53,18 +61,44 @@ def cutoff_sections(experiment: CutoffExperiment) -> list[Section]:
 
 
 def recommendation(table: CutoffTable) -> str:
-    base = table.rows[0]
-    if base.training_accuracy is None:
-        return "The training set is too small to recommend a cutoff."
+    """Which cutoff to use, for whom, and on what evidence."""
+    audience = _AUDIENCES[table.unseen]
+    base, *cutoffs = (row for row in table.rows if row.name in ("base", "cutoff"))
+    if not all(row.gain_interval for row in cutoffs):
+        return f"{audience}: the training set has too few {table.unseen} to recommend a cutoff."
     if table.recommended_cutoff is None:
-        return "Recommended: no focus. No cutoff beats the base row inside the training set."
-    row = next(row for row in table.rows if row.cutoff == table.recommended_cutoff)
+        best = max(cutoffs, key=lambda row: row.gain or 0)
+        return (
+            f"{audience}: use no focus. No cutoff shows a reliable gain in cross-validation; "
+            f"the best, {best.cutoff}, gains {_gain(best)}."
+        )
+    row = next(row for row in cutoffs if row.recommended)
+    control = 100 * (table.control_gain or 0)
     return (
-        f"Recommended cutoff: {row.cutoff}, chosen inside the training set. On the test set it "
-        f"gives {row.accuracy:.1%}, against {base.accuracy:.1%} for the base row "
-        f"(p = {row.p_base:{_P_VALUE}}) and {row.control:.1%} for the control "
-        f"(p = {row.p_control:{_P_VALUE}})."
+        f"{audience}: use focus. Recommended cutoff: {row.cutoff}. In cross-validation it gains "
+        f"{_gain(row)}; splitting by cost without focus gains {control:+.1f}. "
+        f"On the test set it gives {row.accuracy:.1%}, against {base.accuracy:.1%} for the base "
+        f"row (p = {row.p_base:{_P_VALUE}})."
     )
+
+
+def measure_note(experiment: CutoffExperiment) -> list[str]:
+    if experiment.predicts != GradeKind.SCORE:
+        return []
+    return ["For points, accuracy is 1 minus the mean absolute error, as a share of the maximum."]
+
+
+def _gain(row: Row) -> str:
+    return f"{100 * (row.gain or 0):+.1f} points ({_interval(row)})"
+
+
+def _interval(row: Row) -> str:
+    bounds = row.gain_interval and (100 * row.gain_interval[0], 100 * row.gain_interval[1])
+    return shown_interval(bounds, "+.1f")
+
+
+def _label(row: Row) -> str:
+    return f"{row.label} *" if row.recommended else row.label
 
 
 def fallbacks(table: CutoffTable) -> list[str]:
@@ -74,7 +108,7 @@ def fallbacks(table: CutoffTable) -> list[str]:
         for name, side in (("Focus", row.focus), ("Given", row.given))
         if side and side.fell_back
     ]
-    reason = "The base model graded the subsets with no correct or no incorrect training answer"
+    reason = "The base model graded the subsets whose training answers all have one grade"
     return [f"{reason}: {', '.join(subsets)}."] if subsets else []
 
 
@@ -89,26 +123,39 @@ def accuracy_table(table: CutoffTable, stem: str = "") -> Table:
         columns |= {f"{name} train": COUNT, f"{name} test": COUNT, name: SHARE}
     return Table(
         stem,
-        f"Accuracy on {table.name}. The last column is the mean weighted by test size.",
+        f"Accuracy on {table.name}. The last column is the mean weighted by test size. "
+        "A star marks the recommended row.",
         columns | {"Weighted": SHARE},
-        [[row.label, *cells(row.focus), *cells(row.given), row.accuracy] for row in table.rows],
+        [[_label(row), *cells(row.focus), *cells(row.given), row.accuracy] for row in table.rows],
+    )
+
+
+def validation_table(table: CutoffTable, stem: str = "") -> Table:
+    rows = [row for row in table.rows if row.training_accuracy is not None]
+    return Table(
+        f"{stem}-validation",
+        "Repeated five-fold cross-validation in the training set, with the Given model trained on "
+        "all answers, as in a saved grader. Gains over the base row are in points. Their 95% "
+        f"intervals are paired by {table.unseen.removesuffix('s')}, and hold for all rows at once.",
+        {"Cost ≤": "", "Cross-validated": SHARE, "Gain": "+.1f", "Interval": "s"},
+        [[_label(r), r.training_accuracy, r.gain and 100 * r.gain, _interval(r)] for r in rows],
     )
 
 
 def comparison_table(table: CutoffTable, stem: str = "") -> Table:
     return Table(
         f"{stem}-tests",
-        "The control splits the answers in the same way, but uses Given on both sides. The p "
-        f"values are exact, two-sided, paired by {table.unseen.removesuffix('s')}, and not "
-        "corrected for the number of rows. The last column is cross-validated in the training set.",
+        "On the single split. The control splits the answers in the same way, but uses Given on "
+        "both sides. The p "
+        f"values are two-sided, paired by {table.unseen.removesuffix('s')}, and not "
+        "corrected for the number of rows.",
         {
             "Cost ≤": "",
             "p against base": _P_VALUE,
             "Control": SHARE,
             "p against control": _P_VALUE,
-            "In training": SHARE,
         },
-        [[r.label, r.p_base, r.control, r.p_control, r.training_accuracy] for r in table.rows],
+        [[r.label, r.p_base, r.control, r.p_control] for r in table.rows],
     )
 
 

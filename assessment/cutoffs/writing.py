@@ -1,7 +1,7 @@
 """The whole experiment in one file."""
 
 from assessment.cutoffs.result import CutoffExperiment
-from assessment.cutoffs.sections import accuracy_table, comparison_table
+from assessment.cutoffs.sections import accuracy_table, comparison_table, validation_table
 from focus._util.errors import InputError
 from focus._util.files import AnyPath, extension, write_text
 from focus.formats.sheets.tables import write_table
@@ -18,7 +18,7 @@ def write_rows(experiment: CutoffExperiment, path: AnyPath) -> None:
         blocks = (
             latex_table(block(table, f"cutoffs-{number}"), signature=experiment.signature)
             for number, table in enumerate(experiment.tables, 1)
-            for block in (accuracy_table, comparison_table)
+            for block in (accuracy_table, comparison_table, validation_table)
         )
         write_text(path, "\n".join(blocks))
     else:

@@ -111,7 +111,7 @@ def _order(pair: TextPair, credit: Floats) -> dict[str, float]:
         "order_recall": in_order / len(target),
         "order_precision": in_order / len(answer),
         "letters_in_order": Indel.normalized_similarity(
-            " ".join(answer.forms), " ".join(target.forms)
+            *(" ".join(word.spelling for word in text) for text in (answer, target))
         ),
     }
 

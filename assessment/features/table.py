@@ -26,34 +26,45 @@ class FeatureTable:
     ids: Strings
     questions: Strings
     words: Strings  # the answer's, joined by spaces
+    lemmas: Strings  # the same, each after a letter: see `_tagged_lemmas`
     usable: Bools  # false if the answer is empty, or lacks the focus that the filter needs
-    features: Floats  # zeros where it is not usable
-    correct: Bools
+    features: Floats  # zeros where it is not usable, and NaN where there is no target
+    grades: Floats  # as `Scale.encode` gives them; no columns if they are not known
     names: list[str]  # of the features
 
     @classmethod
     def of(
-        cls, answers: Sequence[ParsedAnswer], features: Features, word_filter: Filter
+        cls,
+        answers: Sequence[ParsedAnswer],
+        features: Features,
+        word_filter: Filter,
+        grades: Floats | None = None,
     ) -> "FeatureTable":
         needs_focus = word_filter is Filter.FOCUS
         usable = np.array([not c.is_empty and (c.has_focus or not needs_focus) for c in answers])
         names: list[str] = []
         table = np.zeros((len(answers), 0))
         for row in np.flatnonzero(usable):
-            values = features(answers[row], word_filter)
+            parsed = answers[row]
+            # Without a target, the answer stands in for one, only to give the features' names.
+            stand_in = parsed if parsed.targets else replace(parsed, targets=[parsed.answer])
+            values = features(stand_in, word_filter)
             if not names:
                 names, table = list(values), np.zeros((len(answers), len(values)))
-            table[row] = list(values.values())
+            table[row] = list(values.values()) if parsed.targets else np.nan
         keys: dict[str, str] = {}  # one copy of each
         return cls(
             ids=_strings([parsed.source.id for parsed in answers]),
             questions=_strings(
                 [keys.setdefault(key := parsed.question_key, key) for parsed in answers]
             ),
-            words=_strings([" ".join(parsed.answer.text.forms) for parsed in answers]),
+            words=_strings(
+                [" ".join(w.spelling for w in parsed.answer.text) for parsed in answers]
+            ),
+            lemmas=_strings(list(map(_tagged_lemmas, answers))),
             usable=usable,
             features=table,
-            correct=np.array([bool(parsed.source.correct) for parsed in answers]),
+            grades=np.zeros((len(answers), 0)) if grades is None else grades,
             names=names,
         )
 
@@ -65,6 +76,18 @@ class FeatureTable:
             k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)
         }
         return replace(self, **arrays)
+
+    @property
+    def correct(self) -> Bools:
+        """For a table of verdicts."""
+        return self.grades[:, 1] > 0.5
+
+    def filled(self, means: Floats | None = None) -> "FeatureTable":
+        """The table with the means, by default its own, for the answers that have no target."""
+        gaps = np.isnan(self.features)
+        if means is None:
+            means = np.nansum(self.features, axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+        return replace(self, features=np.where(gaps, means, self.features))
 
     def with_columns(self, names: list[str]) -> "FeatureTable":
         """The table with the features that a saved scorer was trained on, in its order."""
@@ -92,6 +115,13 @@ class FeatureTable:
 
 def share(part: float, whole: float) -> float:
     return float(part / whole) if whole else 0.0
+
+
+def _tagged_lemmas(parsed: ParsedAnswer) -> str:
+    """K stands for a keyword and F for a function word; in lower case if the question has it."""
+    text = parsed.answer.text
+    tags = np.array(list("FKfk"))[text.is_keyword + 2 * parsed.answer.given]
+    return " ".join(tag + lemma for tag, lemma in zip(tags.tolist(), text.lemmas, strict=True))
 
 
 def _strings(values: list[str]) -> Strings:

@@ -1,24 +1,22 @@
-"""CoMiC's scorer: the nearest graded answers vote."""
+"""CoMiC's scorer of verdicts: the nearest graded answers vote."""
 
 import msgspec
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from assessment.choices import Unseen
 from assessment.features.table import FeatureTable
+from assessment.scales.base import Estimates
 from assessment.scorers.logistic import (
     SCALE_FLOOR,
     fit_calibration,
     log_odds,
-    shrunk_for_few_questions,
+    trust_in,
 )
+from assessment.scorers.neighbours import CALIBRATING_PER_FOLD, neighbour_sums
 from focus._util.arrays import Floats
 from focus.models.model_file import require
 from focus.models.scaling import Scaler, fit_scaler
-
-_DISTANCES_AT_ONCE = 2**22
-_CALIBRATING_PER_FOLD = 2_000
 
 
 class ComicScorer(msgspec.Struct, frozen=True, tag="comic"):
@@ -43,32 +41,25 @@ class ComicScorer(msgspec.Struct, frozen=True, tag="comic"):
         def calibration(unseen: Unseen) -> Floats:
             tested, votes = np.zeros(len(table), dtype=bool), np.zeros(len(table))
             for fold in table.folds(unseen, seed):
-                some = np.flatnonzero(fold)[:_CALIBRATING_PER_FOLD]
+                some = np.flatnonzero(fold)[:CALIBRATING_PER_FOLD]
                 votes[some] = _vote(inputs[some], inputs[~fold], correct[~fold])
                 tested[some] = True
             return fit_calibration(votes[tested, None], table.correct[tested])
 
         questions = sorted(set(table.questions))
-        for_unseen = shrunk_for_few_questions(calibration(Unseen.QUESTIONS), len(questions))
+        for_unseen = calibration(Unseen.QUESTIONS) * trust_in(len(questions))
         for_seen = calibration(Unseen.ANSWERS)
         return cls(scaler, inputs, correct, questions, for_seen, for_unseen, table.names)
 
-    def probability(self, table: FeatureTable) -> Floats:
+    def predict(self, table: FeatureTable) -> Estimates:
         votes = _vote(self.scaler(table.features), self.features, self.correct)[:, None]
         known = set(self.questions)
         is_seen = [question in known for question in table.questions]
         odds = np.where(is_seen, log_odds(self.for_seen, votes), log_odds(self.for_unseen, votes))
-        probability: Floats = expit(odds)
-        return probability
+        return Estimates.of_verdicts(expit(odds))
 
 
 def _vote(inputs: Floats, graded: Floats, correct: Floats) -> Floats:
-    """The log odds among the k = sqrt(n) nearest answers, and all that tie with the last."""
-    last = max(round(np.sqrt(len(graded))), 1) - 1
-    step = max(_DISTANCES_AT_ONCE // len(graded), 1)
-    votes = np.zeros(len(inputs))
-    for start in range(0, len(inputs), step):
-        distances = cdist(inputs[start : start + step], graded, "cityblock")
-        near = distances <= np.partition(distances, last)[:, [last]] + 1e-9
-        votes[start : start + step] = np.log((near @ correct + 0.5) / (near @ (1 - correct) + 0.5))
-    return votes
+    """The log odds among the nearest answers."""
+    votes = neighbour_sums(inputs, graded, np.column_stack([1 - correct, correct])) + 0.5
+    return np.log(votes[:, 1] / votes[:, 0])

@@ -24,14 +24,14 @@ def fit_with_prior(inputs: Floats, correct: Bools, prior: Floats, precision: Flo
     return weights
 
 
-def fit_calibration(scores: Floats, correct: Bools, slopes: tuple[float, ...] = (1,)) -> Floats:
-    """Platt scaling of held-out scores. With few of them it stays near the given slopes."""
-    prior = np.array([0, *slopes], dtype=float)
+def fit_calibration(scores: Floats, correct: Bools) -> Floats:
+    """Platt scaling of held-out scores. With few of them the slope stays near 1."""
+    prior = np.array([0.0, 1.0])
     weights = fit_with_prior(scores, correct, prior, np.full(len(prior), 4.0))
     # Among a handful of questions, the held-out ones can rank backwards by chance.
     return np.concatenate([weights[:1], np.maximum(weights[1:], prior[1:] / 10)])
 
 
-def shrunk_for_few_questions(calibration: Floats, questions: int) -> Floats:
-    """Shrink the log odds for unseen questions, since a few questions say little about others."""
-    return calibration * (questions / (questions + 2))
+def trust_in(questions: int) -> float:
+    """What the log odds for unseen questions are multiplied by: a few say little about others."""
+    return questions / (questions + 2)

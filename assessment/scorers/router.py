@@ -1,7 +1,8 @@
 """The Focus scorer and the Given scorer, and which answer goes to which.
 
-A scorer is a tagged `msgspec.Struct`, so that it can be saved, with a class method
-`fit(table, seed)`, a method `probability(table)` and the `feature_names` that it was fitted on.
+A scorer is a tagged `msgspec.Struct`, so that it can be saved. It has a method
+`predict(table) -> Estimates`, a `scaler` and its `feature_names`. To add one, list it in `Scorer`
+and pick it in `Recipe.fit`. To add only a model, see `calibrated.py`.
 """
 
 from collections.abc import Sequence
@@ -11,17 +12,20 @@ import msgspec
 import numpy as np
 
 from assessment.align.parsing import ParsedAnswer
-from assessment.choices import Filter, GraderName
+from assessment.choices import Filter, GradeKind, GraderName
 from assessment.features.comic import comic_features
 from assessment.features.default import default_features
 from assessment.features.table import FeatureTable
+from assessment.scales.base import Estimates
+from assessment.scales.kinds import Scale
+from assessment.scorers.calibrated import CalibratedScorer
 from assessment.scorers.comic import ComicScorer
-from assessment.scorers.default import DefaultScorer
+from assessment.scorers.legacy import LegacyScorer
 from focus._util.arrays import Bools, Floats, Ints
-from focus._util.errors import InputError, option
+from focus._util.errors import InputError, option, quoted
 from focus._util.seeded_random import draw
 
-Scorer = DefaultScorer | ComicScorer
+Scorer = CalibratedScorer | ComicScorer | LegacyScorer
 _FEATURES = {GraderName.DEFAULT: default_features, GraderName.COMIC: comic_features}
 
 
@@ -38,12 +42,19 @@ class FilterTables:
         cls,
         answers: Sequence[ParsedAnswer],
         grader: GraderName,
+        grades: Floats | None = None,
         given: FeatureTable | None = None,
     ) -> "FilterTables":
         """Pass `given` to reuse it from an earlier call that differed only in the focus."""
+        if grader is GraderName.COMIC and (bare := [a for a in answers if not a.targets]):
+            raise InputError(
+                f"answer {quoted(bare[0].source.id)}: its question has no target, "
+                "which the grader 'comic' needs; the default grader does not"
+            )
+        features = _FEATURES[grader]
         return cls(
-            FeatureTable.of(answers, _FEATURES[grader], Filter.GIVEN) if given is None else given,
-            FeatureTable.of(answers, _FEATURES[grader], Filter.FOCUS),
+            FeatureTable.of(answers, features, Filter.GIVEN, grades) if given is None else given,
+            FeatureTable.of(answers, features, Filter.FOCUS, grades),
             np.array([parsed.cost for parsed in answers], dtype=float),
         )
 
@@ -59,49 +70,64 @@ class FilterTables:
         return self.focus.usable & (self.cost <= cutoff)
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """Which scorer to fit, and for which grades."""
+
+    grader: GraderName
+    scale: Scale
+    seed: int
+
+    def fit(self, table: FeatureTable) -> Scorer:
+        """Fit on the non-empty answers, in a seeded order so that row order changes nothing."""
+        usable = table[table.usable]
+        if not len(usable):
+            raise InputError("there is nothing to learn from: every graded answer is empty")
+        ordered = usable[np.argsort([draw(self.seed, name) for name in usable.ids])].filled()
+        if self.grader is GraderName.COMIC and self.scale.kind is GradeKind.CORRECT:
+            return ComicScorer.fit(ordered, self.seed)
+        return CalibratedScorer.fit(ordered, self.grader, self.scale.kind, self.seed)
+
+    def predict(self, scorer: Scorer, table: FeatureTable) -> Estimates:
+        """An empty answer gets the lowest grade."""
+        estimates = Estimates.lowest(len(table), self.scale)
+        if table.usable.any():
+            known = as_trained(table[table.usable], scorer)
+            estimates[table.usable] = scorer.predict(known)
+        return estimates
+
+
 class FocusGivenRouter(msgspec.Struct, frozen=True):
     given: Scorer
     focus: Scorer | None
 
     @classmethod
-    def fit(
-        cls, tables: FilterTables, grader: GraderName, cutoff: float | None, seed: int
-    ) -> "FocusGivenRouter":
-        """The Given model needs no marks, so it learns from every answer."""
+    def fit(cls, tables: FilterTables, recipe: Recipe, cutoff: float | None) -> "FocusGivenRouter":
+        """The Given scorer needs no marks, so it learns from every answer."""
         chosen = tables.focus[tables.goes_to_focus(cutoff)]
-        focus = fit_scorer(chosen, grader, seed) if has_both_classes(chosen) else None
-        return cls(fit_scorer(tables.given, grader, seed), focus)
+        return cls(recipe.fit(tables.given), recipe.fit(chosen) if grades_vary(chosen) else None)
 
-    def grade(self, tables: FilterTables, cutoff: float | None) -> tuple[Floats, Bools]:
-        """Each answer's probability of being correct, and whether the Focus model gave it."""
+    def predict(
+        self, tables: FilterTables, recipe: Recipe, cutoff: float | None
+    ) -> tuple[Estimates, Bools]:
+        """Each answer's estimate, and whether the Focus scorer gave it."""
         by_focus = tables.goes_to_focus(cutoff) & (self.focus is not None)
-        result = np.zeros(len(by_focus))
-        result[~by_focus] = probability(self.given, tables.given[~by_focus])
+        estimates = Estimates.lowest(len(by_focus), recipe.scale)
+        estimates[~by_focus] = recipe.predict(self.given, tables.given[~by_focus])
         if self.focus is not None:
-            result[by_focus] = probability(self.focus, tables.focus[by_focus])
-        return result, by_focus
+            estimates[by_focus] = recipe.predict(self.focus, tables.focus[by_focus])
+        return estimates, by_focus
 
 
-def has_both_classes(table: FeatureTable) -> bool:
-    return len(np.unique(table.correct[table.usable])) == 2
+def grades_vary(table: FeatureTable) -> bool:
+    grades = table.grades[table.usable]
+    return bool((grades != grades[:1]).any())
 
 
-def fit_scorer(table: FeatureTable, grader: GraderName, seed: int) -> Scorer:
-    """Fit on the non-empty answers, in a seeded order so that row order changes nothing."""
-    usable = table[table.usable]
-    if not len(usable):
-        raise InputError("there is nothing to learn from: every graded answer is empty")
-    model = ComicScorer if grader is GraderName.COMIC else DefaultScorer
-    return model.fit(usable[np.argsort([draw(seed, name) for name in usable.ids])], seed)
-
-
-def probability(model: Scorer, table: FeatureTable) -> Floats:
-    """An empty answer is incorrect."""
-    result = np.zeros(len(table))
-    if table.usable.any():
-        # Format version 1 stored no names. New features are appended, so it has the first ones.
-        names = model.feature_names or table.names[: len(model.scaler.mean)]
-        if len(names) != len(model.scaler.mean):
-            raise InputError("the saved grader is damaged: its weights do not fit the features")
-        result[table.usable] = model.probability(table[table.usable].with_columns(names))
-    return result
+def as_trained(table: FeatureTable, scorer: Scorer) -> FeatureTable:
+    """The table with the scorer's features, in its order and without gaps."""
+    # Format version 1 stored no names. New features are appended, so it has the first ones.
+    names = scorer.feature_names or table.names[: len(scorer.scaler.mean)]
+    if len(names) != len(scorer.scaler.mean):
+        raise InputError("the saved grader is damaged: its weights do not fit the features")
+    return table.with_columns(names).filled(scorer.scaler.mean)

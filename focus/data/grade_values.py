@@ -15,7 +15,7 @@ _VERDICTS = {
     "partially_correct_incomplete": False,
 }
 _POINTS = re.compile(
-    r"(?=[-+]?[.,]?[\d½¼¾])([-+]?\d{0,9}(?:[.,]\d+)?(?:e-\d+)?) ?([½¼¾])? ?"
+    r"(?=[-+]?[.,]?[\d½¼¾])([-+]?\d{0,9}(?:[.,]\d+)?(?:(?<=\d)e[-+]?\d\d?)?) ?([½¼¾])? ?"
     r"(?:p|pts?|points?|pkt|punkte?)?\.?"
 )
 _NO_GRADE = ("", "nan", "n/a", "<na>", "--", "–")
@@ -39,7 +39,7 @@ def as_points(value: object) -> float | None:
     >>> [as_points(typed) for typed in (2, "1,5", "1½", "3 Punkte", "2+", True)]
     [2.0, 1.5, 1.5, 3.0, None, None]
     """
-    match = _POINTS.fullmatch(" ".join(str(value).lower().split()))
+    match = _POINTS.fullmatch(" ".join(str(value).lower().replace("．", ".").split()))
     if match is None:
         return None
     whole = float(match[1].replace(",", ".")) if match[1].strip("+-") else 0.0

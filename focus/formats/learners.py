@@ -22,7 +22,7 @@ def learner_in(cells: Mapping[str, object]) -> str | None:
     >>> learner_in({"Nachname": "Roth", "Vorname": "Mia", "E-Mail": "mia@example.org"})
     'Mia Roth'
     """
-    filled = {name: str(cell) for name, cell in cells.items() if cell not in (None, "")}
+    filled = {k: " ".join(str(cell).split()) for k, cell in cells.items() if cell not in (None, "")}
     if "learner" in filled:
         return filled["learner"]
     names = [name for name in filled if names_learner(name)]

@@ -15,8 +15,8 @@ from focus._util.files import AnyPath, reading_text, writing_bytes
 from focus._util.version import __version__
 from focus.text.pipelines import NEUTRAL, language_code, load_pipeline
 
-# Version 2 stores the names of the features.
-FORMAT_VERSION = 2
+# Version 2 stores the names of the features. A grader's version 3 adds classes and points.
+FORMAT_VERSIONS = {"grader": 3, "tagger": 2}
 Model = TypeVar("Model")
 
 
@@ -40,7 +40,7 @@ class _Contents(_Heading):
 def save_model(path: AnyPath, kind: str, model: msgspec.Struct, pipeline: str | None) -> None:
     contents = _Contents(
         format=f"focuscrowd-{kind}",
-        version=FORMAT_VERSION,
+        version=FORMAT_VERSIONS[kind],
         written_by=__version__,
         pipeline=_record(pipeline) if pipeline else None,
         model=msgspec.Raw(msgspec.json.encode(model, enc_hook=lambda array: array.tolist())),
@@ -100,10 +100,10 @@ def _array(_: type, values: object) -> Any:
 def _check_heading(heading: _Heading, kind: str) -> None:
     if heading.format != f"focuscrowd-{kind}":
         raise InputError(f"this is not a saved {kind}: its format is {quoted(heading.format)}")
-    if heading.version > FORMAT_VERSION:
+    if heading.version > FORMAT_VERSIONS[kind]:
         raise InputError(
             f"this {kind} has format version {heading.version}, and this focuscrowd reads up to "
-            f"{FORMAT_VERSION}; install a newer focuscrowd"
+            f"{FORMAT_VERSIONS[kind]}; install a newer focuscrowd"
         )
 
 

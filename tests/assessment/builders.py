@@ -80,3 +80,37 @@ def write_answers(path, answers):
     lines = (json.dumps({k: v for k, v in record.items() if k != "extra"}) for record in records)
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return path
+
+
+def pantry(maxima=(2, 10)):
+    """The target names two foods. An answer earns half of the points for each that it names."""
+    foods = ("rice", "beans", "milk", "bread", "apples", "honey", "cheese", "onions", "eggs", "tea")
+    answers = []
+    for (number, person), frame, found in product(
+        enumerate(PEOPLE), ("{}", "Just {}.", "I think {}"), range(3)
+    ):
+        wanted, others = [foods[number], foods[number - 1]], [foods[number - 3], foods[number - 4]]
+        most = maxima[number % len(maxima)]
+        grades = {"score": most * found / 2, "max_score": most, "learner": f"{frame[0]}{found}"}
+        answers.append(
+            answer(
+                frame.format(" and ".join(wanted[:found] + others[found:])),
+                " and ".join(wanted),
+                f"What does {person} buy?",
+                id=f"{person}{frame[0]}{found}",
+                question_id=person,
+                extra=grades | {"label": ("poor", "partly", "good")[found]},
+            )
+        )
+    return answers
+
+
+def with_extra(each, **keys):
+    """None removes a key."""
+    extra = {key: value for key, value in (each.extra | keys).items() if value is not None}
+    return msgspec.structs.replace(each, extra=extra)
+
+
+def ungraded(answers):
+    bare = (with_extra(each, score=None, label=None) for each in answers)
+    return [msgspec.structs.replace(each, correct=None) for each in bare]

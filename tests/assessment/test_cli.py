@@ -69,7 +69,7 @@ def test_the_page_shows_links_and_what_is_missing(cli, folder, model, page):
     grade, said, target, missing = page.locator("tr", has_text="<i>").locator("td").all()
     page.add_style_tag(content="sub { display: none }")
     assert said.inner_text() == AWKWARD
-    assert "likely correct" in grade.inner_text()
+    assert "incorrect" in grade.inner_text()
     assert target.locator(".filtered").all_inner_texts() == ["lives"]
     assert missing.inner_text().endswith("near, river")
     assert page.get_by_text("(empty)").is_visible()
@@ -113,7 +113,7 @@ def test_bad_input_is_named(cli, arguments, message):
 
 
 def test_a_missing_target_is_named_with_its_file(cli, folder, model):
-    write_answers(folder / "new.jsonl", [replace(towns()[0], id="a7", targets=[])])
+    write_answers(folder / "new.jsonl", [replace(towns()[0], id="a7", question="Who?", targets=[])])
     error = cli("assess", "grade", model, "new.jsonl", "--out", "g.csv", fails=True).err
     assert "new.jsonl" in error and "'a7'" in error and "no target" in error
     assert not (folder / "g.csv").exists()

@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 
 from assessment import cutoff_sections, run_cutoffs
-from assessment.metrics import paired_p_value
+from assessment.cutoffs.significance import paired_interval, paired_p_value
 from focus import Corpus, FocusWarning, InputError
 from focus.report.page import render_page
 from focus.text.pipelines import blank_pipeline
@@ -124,3 +124,27 @@ def test_pairing_by_answer_is_mcnemars_exact_test(wins, losses):
 
 def test_many_answers_to_two_questions_prove_little():
     assert paired_p_value(np.ones(40, bool), np.zeros(40, bool), np.repeat([0, 1], 20)) == 0.5
+
+
+def test_the_recommended_row_is_marked_and_says_whom_it_is_for(experiment):
+    for table in experiment.tables:
+        (row,) = (row for row in table.rows if row.recommended)
+        assert row.cutoff == table.recommended_cutoff and row.gain_interval[0] > 0
+        assert table.control_gain < 0.1 < row.gain
+    page = render_page("", cutoff_sections(experiment))
+    assert "0.5 *" in page and "If you grade answers to new questions: use focus" in page
+
+
+def test_a_gain_on_two_questions_in_ten_is_no_reason_for_a_cutoff():
+    answers = moves()
+    misled = [a if a.question_id < "C" else replace(a, correct=True) for a in answers]
+    table = comic(answers, focus_of(misled)).tables[1]
+    assert table.rows[1].gain > 0 > table.rows[1].gain_interval[0]
+    assert table.recommended_cutoff is None and table.rows[0].recommended
+
+
+def test_the_interval_for_single_answers_is_the_paired_t_interval():
+    gains = np.array([0.1, 0.4, -0.2, 0.3, 0.0, 0.6])
+    expected = ttest_1samp(gains, 0).confidence_interval(1 - 0.05 / 4)
+    assert paired_interval(gains, np.arange(6), 4) == pytest.approx(expected)
+    assert paired_interval(gains, np.arange(6) // 2, 4) is None

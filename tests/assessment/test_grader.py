@@ -1,13 +1,15 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from sklearn.metrics import f1_score, log_loss
 from sklearn.model_selection import cross_val_score
 
 from assessment import ComicGrader, DefaultGrader, load_grader
-from assessment.metrics import score
-from assessment.scorers import memory
-from assessment.scorers.memory import Memory
+from assessment.align.parsing import parse_answers
+from assessment.choices import GraderName
+from assessment.scorers import process
+from assessment.scorers.router import FilterTables
 from focus import Corpus, FocusWarning, InputError
 from tests.assessment.builders import answer, changed, focus_of, moves, towns
 
@@ -76,16 +78,17 @@ def test_graded_answers_teach_what_the_target_does_not_say():
 
 
 @pytest.mark.parametrize("most", [100, 3])
-def test_the_memory_predicts_each_answer_without_its_own_label(monkeypatch, most):
-    monkeypatch.setattr(memory, "MAX_REMEMBERED", most)
-    words, features = ["in leeds", "leeds", "in bath", "bath", "york"], np.eye(5)
-    errors = np.array([0.5, 0.4, -0.3, -0.6, 0.1])
-    left_out = Memory.fit(words, features, errors)[1]
-    assert left_out[0] > 0 > left_out[3]
-    for row in range(5):
-        assert Memory.fit(words, features, errors + np.eye(5)[row])[1][row] == pytest.approx(
-            left_out[row]
-        )
+def test_the_process_predicts_each_answer_as_if_it_had_been_left_out(monkeypatch, most):
+    monkeypatch.setattr(process, "MAX_REMEMBERED", most)
+    answers = towns()[:5] + towns()[8:10]
+    grades = np.eye(2)[[int(each.correct) for each in answers]]
+    table = FilterTables.of(parse_answers(answers, None, {}), GraderName.DEFAULT, grades).given
+    table = dataclasses.replace(table, features=table.features.round(2))
+    left_out = process.Process.fit(table, 0.5)[1]
+    for row in range(3 if most == 3 else 0, 7):
+        others = process.Process.fit(table[np.arange(7) != row], 0.5)[0]
+        # The kernel divides by the answers' mean length, which one answer changes a little.
+        assert others.predict(table[np.array([row])])[0] == pytest.approx(left_out[row], abs=0.01)
 
 
 @both
@@ -102,13 +105,13 @@ def test_labels_drawn_by_chance_give_probabilities_near_their_share(grader):
 @pytest.mark.parametrize("label", [True, False])
 def test_one_class_gives_a_result_and_a_warning(grader, label):
     answers = [replace(each, correct=label) for each in towns()]
-    with pytest.warns(FocusWarning, match="the same label"):
+    with pytest.warns(FocusWarning, match="the same grade"):
         assert set(grader(validate=True).fit(answers).predict(answers)) == {label}
 
 
 @both
 def test_one_answer_is_enough_to_train(grader):
-    with pytest.warns(FocusWarning, match="the same label"):
+    with pytest.warns(FocusWarning, match="the same grade"):
         fitted = grader(validate=True).fit([answer("Leeds", correct=True)])
     assert fitted.validation_ == {"answers": None, "questions": None}
     with pytest.warns(FocusWarning, match="knows only 1 question"):
@@ -158,8 +161,6 @@ def test_a_focus_side_with_one_class_is_left_to_given():
 @pytest.mark.parametrize(
     ("answers", "message"),
     [
-        ([answer("x", targets=[], id="a7", correct=True)], "answer 'a7': .* has no target"),
-        ([answer("x", " ", id="a7", correct=True)], "answer 'a7': .* has no target"),
         ([answer("x")], "no answer is graded"),
         ([answer("", correct=False)], "every graded answer is empty"),
         ([answer("x" * 20_001, id="a7", correct=True)], "'a7': .* the limit is 20,000"),
@@ -181,13 +182,3 @@ def test_unusable_focus_is_named():
     for message, faulty in faults.items():
         with pytest.raises(InputError, match=message):
             DefaultGrader().fit(moves(), focus=faulty)
-
-
-def test_scores_agree_with_scikit_learn():
-    probability = np.array([0.95, 0.85, 0.6, 0.3, 0.05, 0.05])
-    correct = np.array([1, 0, 1, 1, 0, 0], dtype=bool)
-    scores = score(probability, correct, 0.75)
-    assert scores.macro_f1 == pytest.approx(f1_score(correct, probability > 0.5, average="macro"))
-    assert scores.log_loss == pytest.approx(log_loss(correct, probability))
-    assert scores.calibration_error == pytest.approx((0.05 + 0.85 + 0.4 + 0.7 + 0.1) / 6)
-    assert (scores.unsure, scores.accuracy_when_sure) == (2, 0.75)

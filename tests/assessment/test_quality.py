@@ -21,3 +21,18 @@ def test_verdicts_on_scientsbank(public_data):
 def test_comic_on_saf_german(public_data):
     train, answers = splits(public_data, "saf-de", "train", "unseen-answers")
     assert ComicGrader().fit(train).grade(answers).scores.macro_f1 > 0.72
+
+
+def test_points_on_mohler(public_data):
+    train, answers, questions = splits(
+        public_data, "mohler", "train", "unseen-answers", "unseen-questions"
+    )
+    grader = DefaultGrader().fit(train)
+    seen, unseen = grader.grade(answers).scores, grader.grade(questions).scores
+    assert seen.pearson > 0.76 and unseen.pearson > 0.7
+    assert min(seen.interval_coverage, unseen.interval_coverage) > 0.8
+
+
+def test_classes_on_saf_german(public_data):
+    train, answers = splits(public_data, "saf-de", "train", "unseen-answers")
+    assert DefaultGrader(predicts="label").fit(train).grade(answers).scores.macro_f1 > 0.76

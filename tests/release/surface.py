@@ -25,6 +25,7 @@ MODULES = ("focus", "assessment", "focus.crowdwt.routing", "focus.crowdwt.calibr
 OPAQUE = ("Plan", "Rates")
 # These are returned to programs, which read their fields and never call their constructors.
 RETURNED = (
+    "FirstAnswers",
     "Consensus",
     "Evaluation",
     "Grades",

@@ -26,3 +26,22 @@ def test_a_stored_grader(name, expected):
     grades = grader.grade([moves()[0], new], focus=focus_of(moves()))
     assert grades.by_focus.tolist() == grades.seen_question.tolist() == [True, False]
     assert grades.probability == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.filterwarnings("ignore::focus.FocusWarning")
+@pytest.mark.parametrize(
+    ("name", "expected", "probability"),
+    [
+        ("correct", [True, True], [0.837, 0.748]),
+        ("label", ["partly", "partly"], [0.545, 0.382]),
+        ("score", [1.009, 5.357], [0.925, 0.575]),
+        ("comic-score", [0.571, 5.0], [0.6, 0.925]),
+    ],
+)
+def test_a_stored_grader_of_each_kind(name, expected, probability):
+    grader = assessment.load_grader(HERE / f"grader-{name}-3.json.gz")
+    known = answer("rice, I guess", "rice and tea", "What does Anna buy?")
+    grades = grader.grade([known, answer("milk and tea", "rice and tea", "What does Zoe buy?")])
+    assert grades.seen_question.tolist() == [True, False]
+    assert grades.grade.tolist() == pytest.approx(expected, abs=0.005)
+    assert grades.probability == pytest.approx(probability, abs=0.005)

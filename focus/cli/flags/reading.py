@@ -72,7 +72,7 @@ class Reading:
         typer.Option(
             metavar="ROLE=NAME",
             help="The column or field for a role: text, marks, annotator, id, question, token, "
-            "target, correct, ... Repeat it for several.",
+            "target, correct, score, learner, ... Repeat it for several.",
             rich_help_panel=_PANEL,
         ),
     ] = None

@@ -81,11 +81,10 @@ def read_moodle(source: Source, collector: Collector) -> list[Answer]:
 
 def is_google_forms(source: Source) -> bool:
     header = source.table.header
-    if column_key(header[0]) not in _TIMESTAMPS:
-        return False
-    return bool(_quiz_items(header)) or (
-        source.options.wants_answers and not _has_rows_of_text(source)
-    )
+    keys = list(map(column_key, header))
+    if _quiz_items(header):
+        return any(key in _TIMESTAMPS for key in keys)
+    return keys[0] in _TIMESTAMPS and source.options.wants_answers and not _has_rows_of_text(source)
 
 
 def read_google_forms(source: Source, collector: Collector) -> list[Answer]:

@@ -114,8 +114,10 @@ def _carried_columns(
     if named := options.named("learner", columns.header):
         carried["learner"] = columns.header.index(named)
     read = {*grades.at.values(), *grades.raters.values(), carried.get("learner")}
-    unread = [name for name, at in carried.items() if at not in read and not names_learner(name)]
-    account.remark("column", f"carried along unread ({listed(unread)})", len(unread))
+    filled = {name for name, at in carried.items() if at not in read and grades.cells(at)}
+    unread = [name for name in carried if name in filled and not names_learner(name)]
+    if not grades.is_our_sheet:
+        account.remark("column", f"carried along unread ({listed(unread)})", len(unread))
     return carried
 
 

@@ -40,15 +40,20 @@ class GradeColumns:
         self.raters = self._rater_columns(table, options)
         self.taken: set[int] = set()
         self._maximum: float | None = None
-        if (given := table.find("given_grade")) is not None and table.find("unsure") is not None:
+        given = None if table.find("unsure") is None else table.find("given_grade")
+        # Whether `assess start` or `assess grade` wrote the sheet.
+        self.is_our_sheet = given is not None or table.find("alike_examples") is not None
+        if given is not None:
             self._read_as_results(table, given)
         elif (at := self.at.get("correct")) is not None:
             if not options.given("correct") and column_key(table.header[at]) in _ANY_KIND:
                 self._tell_kind(at)
             self.taken = {at}.intersection(self.at.values())
+        if self.is_our_sheet:
+            self.taken |= {at for at, name in enumerate(table.header) if name.startswith("alike")}
         if "score" not in self.at:
             self._find_score_with_maximum()
-        typed = self._cells(self.at["score"]) if "score" in self.at else []
+        typed = self.cells(self.at["score"]) if "score" in self.at else []
         if typed and all(as_verdict(c) is not None and as_points(c) is None for _, c in typed):
             self.at.setdefault("correct", self.at["score"])
         # Among plain numbers, "1/2" could as well be half a point.
@@ -81,7 +86,8 @@ class GradeColumns:
         keys["raters"] = raters or None
         return {key: value for key, value in keys.items() if as_label(value) is not None}
 
-    def _cells(self, at: int) -> list[tuple[int, str]]:
+    def cells(self, at: int) -> list[tuple[int, str]]:
+        """A column's filled cells, with their rows' numbers."""
         return [(number, cells[at]) for number, cells in self._rows if cells[at].strip("-")]
 
     def _rater_columns(self, table: Table, options: ReadOptions) -> dict[str, int]:
@@ -107,10 +113,10 @@ class GradeColumns:
         self.taken = {at, given, *(c for name in _RESULTS if (c := table.find(name)) is not None)}
 
     def _tell_kind(self, at: int) -> None:
-        typed, name = self._cells(at), self._header[at]
+        typed, name = self.cells(at), self._header[at]
         others = [cell for _, cell in typed if as_verdict(cell) is None]
         words = [row for row in typed if as_points(row[1]) is None and not points_out_of(row[1])]
-        maxima = self._cells(self.at["max_score"]) if "max_score" in self.at else []
+        maxima = self.cells(self.at["max_score"]) if "max_score" in self.at else []
         out_of_more = not words and any((as_points(cell) or 0) > 1 for _, cell in maxima)
         if not others and not out_of_more:
             return

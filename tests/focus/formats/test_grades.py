@@ -22,7 +22,7 @@ def graded(tmp_path, headings, *cells, **options):
     ("headings", "cells", "scores", "maximum"),
     [
         ("Punkte", ["1,5", "½", "2 P", "", "-"], [1.5, 0.5, 2, None, None], None),
-        ("Grade", ["0", "1", "2.5"], [0, 1, 2.5], None),
+        ("Grade", ["0", "1", "2.5E+00", "１．５"], [0, 1, 2.5, 1.5], None),
         ("grade;max_score", ["0;2", "1;"], [0, 1], 2),
         ("Bewertung", ["3/5", "4,5 / 5"], [3, 4.5], 5),
         ("Punkte (max. 3)", ["2", "0"], [2, 0], 3),
@@ -188,6 +188,6 @@ def test_a_google_forms_sheet(tmp_path):
 
 
 def test_a_sheet_that_only_starts_with_a_timestamp_has_one_row_per_answer(tmp_path):
-    path = save(tmp_path / "a.csv", "Timestamp,Name,Question,Answer\n1.3.2024,Mia,Wo?,Da\n")
+    path = save(tmp_path / "a.csv", "Timestamp,Name,Question,Answer\n1.3.2024,Mia\xa0Roth,Wo?,Da\n")
     (answer,) = focus.read_answers(path)
-    assert (answer.question, answer.answer, learner_in(answer.extra)) == ("Wo?", "Da", "Mia")
+    assert (answer.question, answer.answer, learner_in(answer.extra)) == ("Wo?", "Da", "Mia Roth")

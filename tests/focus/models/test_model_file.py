@@ -7,7 +7,12 @@ import pytest
 
 from focus import FocusWarning, InputError
 from focus._util.arrays import Floats
-from focus.models.model_file import load_model, save_model
+from focus.models.model_file import FORMAT_VERSIONS, load_model, save_model
+
+
+@pytest.fixture(autouse=True)
+def toy_format(monkeypatch):
+    monkeypatch.setitem(FORMAT_VERSIONS, "toy", 2)
 
 
 class Toy(msgspec.Struct):

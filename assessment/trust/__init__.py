@@ -1,0 +1,1 @@
+"""When not to rely on a grade: answers unlike the training data, and the other doubts."""
