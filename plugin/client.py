@@ -1,21 +1,29 @@
 """The connection to a Label Studio server. Whatever goes wrong becomes one line with its cause."""
 
+import logging
 import os
 import re
-from collections.abc import Generator, Iterator, Mapping
+import time
+from collections.abc import Generator, Iterator
 from functools import cached_property
 from typing import Any
 
 import httpx
 
-from focus._util.errors import InputError
+from focus._util.errors import InputError, counted
 
 URL_VARIABLE = "LABEL_STUDIO_URL"
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 _PAGE_SIZE = 100
 _LONGEST_DETAIL = 300
+_RATE_LIMIT_SECONDS = 300  # how long one request waits out a rate limit
+_IMPORT_SECONDS = 1800
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 15
+_RENEWAL_PATH = "/api/token/refresh/"
 # What the address bar shows after the server's own address, for those who copy all of it.
 _PAGE_PATH = re.compile(r"/(?:projects(?:/\d+(?:/.*)?)?|user/(?:account|login).*|api)?/?$")
+
+logger = logging.getLogger(__name__)
 
 
 class ServerError(InputError):
@@ -29,12 +37,27 @@ class ServerError(InputError):
 class Unavailable(ServerError):
     """The server is down, slow or overloaded. The request may have taken effect even so."""
 
+    def __init__(
+        self,
+        message: str,
+        status: int | None = None,
+        *,
+        had_no_effect: bool = False,
+        retry_after: float = 0,
+    ) -> None:
+        super().__init__(message, status)
+        self.had_no_effect, self.retry_after = had_no_effect, retry_after
+
 
 class _TokenAuth(httpx.Auth):
-    """The SDK renews tokens only for its own requests, so both it and our routes use this."""
+    """Renews an access token when the server refuses it, and sends the request again.
+
+    The SDK's own renewal goes by the local clock, and so loses a request that is under way
+    at the moment of expiry.
+    """
 
     def __init__(self, url: str, token: str) -> None:
-        self._renewal_url, self._token = f"{url}/api/token/refresh/", token
+        self._renewal_url, self._token = url + _RENEWAL_PATH, token
         self._is_personal = token.count(".") == 2  # a JWT, which is exchanged for access tokens
         self._header = "" if self._is_personal else f"Token {token}"
 
@@ -59,10 +82,14 @@ class Server(httpx.Client):
     """A Label Studio server, as the owner of a token sees it. Every failure is a `ServerError`.
 
     `token` is a legacy token or a personal access token. No request that may have taken effect
-    is repeated, and no redirect is followed, since that would turn a POST into a GET.
+    is repeated, and no redirect is followed, since that would turn a POST into a GET. Once the
+    server has answered, a request that is safe to repeat waits `outage_seconds` for it to be back.
     """
 
-    def __init__(self, url: str, token: str, *, timeout: float = 60) -> None:
+    def __init__(
+        self, url: str, token: str, *, timeout: float = 60, outage_seconds: float = 0
+    ) -> None:
+        self._outage_seconds, self._has_answered = outage_seconds, False
         self.url, self._token = _base_url(url), _bare_token(token)
         super().__init__(
             auth=_TokenAuth(self.url, self._token),
@@ -72,7 +99,10 @@ class Server(httpx.Client):
 
     @cached_property
     def sdk(self) -> Any:
-        """label-studio-sdk's client. Its types describe the Enterprise edition, so none is used."""
+        """label-studio-sdk's client. Its types describe the Enterprise edition, so none is used.
+
+        Read its lists with `iter_pages`, and stop at the last: a page past the end is an error.
+        """
         from label_studio_sdk import LabelStudio  # takes seconds
 
         return LabelStudio(  # type: ignore[no-untyped-call]
@@ -110,10 +140,45 @@ class Server(httpx.Client):
                 return
 
     def import_tasks(self, project: int, tasks: list[dict[str, Any]]) -> None:
-        self.sdk.projects.import_tasks(project, request=tasks)
+        """Return once the tasks exist. Outside Community, the server imports in the background."""
+        reply = self.sdk.projects.import_tasks(project, request=tasks)
+        if job := reply.import_:
+            reply = self._finished_import(project, job)
+        if reply.task_count != len(tasks):
+            sent = counted(len(tasks), "task")
+            raise ServerError(f"{self.url} imported {reply.task_count or 0} of {sent}", 400)
+
+    def _finished_import(self, project: int, job: int) -> Any:
+        for pause in _pauses(_IMPORT_SECONDS):
+            state = self.sdk.tasks.create_many_status(project, job)
+            if state.status == "completed":
+                return state
+            if state.status == "failed":
+                cause = self._one_line(state.error or "it gives no reason")
+                raise ServerError(f"{self.url} could not import the tasks: {cause}", 400)
+            time.sleep(pause)
+        raise Unavailable(f"{self.url} has not finished an import after {_IMPORT_SECONDS} s")
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        """Every request passes here, the SDK's too. Their own errors may hold the token."""
+        """Every request passes here, the SDK's too."""
+        limited, down = _pauses(_RATE_LIMIT_SECONDS), _pauses(self._outage_seconds)
+        while True:
+            try:
+                return self._send_once(request, **options)
+            except Unavailable as error:
+                repeatable = request.method in ("GET", "PUT", "PATCH") or error.had_no_effect
+                if error.status == 429:
+                    pause = next(limited, None)
+                else:
+                    pause = next(down, None) if repeatable and self._has_answered else None
+                if pause is None:
+                    raise
+                if (pause := max(pause, error.retry_after)) > 2:
+                    logger.info("%s; trying again in %.0f s", error, pause)
+                time.sleep(pause)
+
+    def _send_once(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        """The errors of httpx are replaced, since they may hold the token."""
         try:
             response = super().send(request, **options)
         except httpx.TimeoutException:
@@ -121,18 +186,27 @@ class Server(httpx.Client):
         except httpx.RequestError as error:
             cause = self._one_line(str(error) or type(error).__name__)
             raise Unavailable(
-                f"{self.url} cannot be reached ({cause}); is Label Studio running there?"
+                f"{self.url} cannot be reached ({cause}); is Label Studio running there?",
+                had_no_effect=isinstance(error, httpx.ConnectError) or _is_renewal(error.request),
             ) from None
         if not response.is_success:
-            raise self._refusal(response.status_code, _body(response), response.headers)
+            raise self._refusal(response)
         if response.content and _body(response) is None:
             raise self._not_label_studio()
+        self._has_answered = True
         return response
 
-    def _refusal(self, status: int, body: Any, headers: Mapping[str, str]) -> ServerError:
-        detail = self._one_line(_detail(body) or httpx.codes.get_reason_phrase(status))
+    def _refusal(self, response: httpx.Response) -> ServerError:
+        status, headers = response.status_code, response.headers
+        detail = self._one_line(_detail(_body(response)) or httpx.codes.get_reason_phrase(status))
         if status >= 500 or status in (408, 429):
-            return Unavailable(f"{self.url} failed with status {status}: {detail}", status)
+            wait = headers.get("retry-after", "")
+            return Unavailable(
+                f"{self.url} failed with status {status}: {detail}",
+                status,
+                had_no_effect=_is_renewal(response.request),
+                retry_after=min(int(wait), _RATE_LIMIT_SECONDS) if wait.isdecimal() else 0,
+            )
         if status == 401:
             return ServerError(
                 f"{self.url} does not accept the token ({detail}); "
@@ -166,7 +240,21 @@ def connect_from_environment(*, timeout: float = 60) -> Server:
     for variable, meaning in meanings.items():
         if not os.environ.get(variable, "").strip():
             raise ServerError(f"set the environment variable {variable} to {meaning}")
-    return Server(os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE], timeout=timeout)
+    return Server(
+        os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE], timeout=timeout, outage_seconds=120
+    )
+
+
+def _pauses(seconds: float) -> Iterator[float]:
+    """Exponential backoff, until `seconds` have passed since the first pause."""
+    deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
+    while time.monotonic() < deadline:
+        yield pause
+        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+
+def _is_renewal(request: httpx.Request) -> bool:
+    return request.url.path.endswith(_RENEWAL_PATH)
 
 
 def _base_url(typed: str) -> str:

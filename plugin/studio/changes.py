@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from focus._util.errors import counted, located
+from focus._util.errors import counted, located, warn
 from plugin.client import Server
 from plugin.studio.layout import find_layout
 from plugin.studio.snapshot import Snapshot
@@ -31,10 +31,11 @@ class Changes:
     updated: dict[int, dict[str, Any]] = field(default_factory=dict)  # by prediction id
     deleted: list[int] = field(default_factory=list)
     data: dict[int, dict[str, Any]] = field(default_factory=dict)  # by task id
+    dropped: int = 0  # new predictions that the server did not keep
 
     def counts(self) -> dict[str, int]:
         return {
-            "predictions_created": len(self.created),
+            "predictions_created": len(self.created) - self.dropped,
             "predictions_updated": len(self.updated),
             "predictions_deleted": len(self.deleted),
             "tasks_updated": len(self.data),
@@ -63,7 +64,7 @@ class Changes:
         sdk = server.sdk
         batches = (self.created[at : at + _BATCH] for at in range(0, len(self.created), _BATCH))
         requests = [
-            *(partial(sdk.projects.import_predictions, self.project, request=b) for b in batches),
+            *(partial(self._create, server, batch) for batch in batches),
             *(partial(sdk.predictions.update, id, **body) for id, body in self.updated.items()),
             *(partial(sdk.predictions.delete, id) for id in self.deleted),
             *(partial(sdk.tasks.update, id, data=d, **_AS_REVIEW) for id, d in self.data.items()),
@@ -72,6 +73,15 @@ class Changes:
             request()
             if done % _LOG_EVERY == 0:
                 logger.info("Sent %s of %s", f"{done:,}", counted(len(requests), "change"))
+        if self.dropped:
+            warn(
+                f"the server dropped {counted(self.dropped, 'new prediction')} as invalid for the "
+                "project's interface; its log has the reasons"
+            )
+
+    def _create(self, server: Server, batch: list[dict[str, Any]]) -> None:
+        reply = server.sdk.projects.import_predictions(self.project, request=batch)
+        self.dropped += len(batch) - reply.created
 
 
 def plan_changes(snapshot: Snapshot, verdicts: Mapping[str, Verdict]) -> Changes:

@@ -20,6 +20,7 @@ from focus.cli.flags.routing import Stopping
 if TYPE_CHECKING:
     from focus import Corpus
     from plugin.client import Server
+    from plugin.studio.changes import Changes
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -159,7 +160,7 @@ def push(
         if not dry_run:
             changes.send(server)
     asked = Counter(verdict.ask_next for verdict in verdicts.values() if verdict.ask_next)
-    _report_push(changes.counts(), dict(sorted(asked.items())), dry_run=dry_run, json=json)
+    _report_push(changes, dict(sorted(asked.items())), dry_run=dry_run, json=json)
 
 
 @contextmanager
@@ -193,11 +194,12 @@ def _consensus(corpus: "Corpus", flags: ConsensusFlags, source: object) -> "Corp
     return flags.run(corpus).to_corpus()
 
 
-def _report_push(
-    counts: dict[str, int], asked: dict[str, int], *, dry_run: bool, json: bool
-) -> None:
+def _report_push(changes: "Changes", asked: dict[str, int], *, dry_run: bool, json: bool) -> None:
+    counts, dropped = changes.counts(), changes.dropped
     if json:
-        console.say_json({"dry_run": dry_run, **counts, "ask_next": asked})
+        console.say_json(
+            {"dry_run": dry_run, **counts, "predictions_dropped": dropped, "ask_next": asked}
+        )
         return
     if asked:
         console.say_table(("ask next", "sentences"), asked.items())
@@ -208,5 +210,5 @@ def _report_push(
             f"({updated:,} changed, {deleted:,} removed) "
             f"and the columns of {counted(tasks, 'task')}"
         )
-    else:
+    elif not dropped:
         console.say("The project is up to date")

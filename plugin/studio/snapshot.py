@@ -1,5 +1,6 @@
 """A project as it is on the server just now, and the corpus in it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from plugin.client import Server, ServerError, as_json
 from plugin.studio.layout import Control, guided_by, read_controls
 
 _MOST_LISTED = 10
+_AUTHOR = re.compile(r"(?P<first_name>.*) (?P<email>\S+), \d+")  # "Ann Berg ann@example.org, 7"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +42,7 @@ def take_snapshot(server: Server, project: int, options: ReadOptions) -> Snapsho
     settings = _settings(server, project)
     controls = read_controls(settings)
     tasks = list(server.tasks(project))
-    names = annotator_names([as_json(user) for user in server.sdk.users.list()])
+    names = annotator_names(_users(server, tasks))
     options = guided_by(controls, options)
     with located(f"project {project}"):
         corpus, sentence_ids = read_tasks(tasks, options, names=names)
@@ -64,6 +66,21 @@ def annotator_names(users: list[dict[str, Any]]) -> dict[int, str]:
     return {
         user: name if name and uses[name] == 1 else addresses[user] for user, name in full.items()
     }
+
+
+def _users(server: Server, tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Only administrators may list users. Everyone else learns the names from the annotations."""
+    try:
+        return [as_json(user) for user in server.sdk.users.list()]
+    except ServerError as error:
+        if error.status != 403:
+            raise
+    return [
+        {"id": annotation["completed_by"], **author.groupdict()}
+        for task in tasks
+        for annotation in task["annotations"]
+        if (author := _AUTHOR.fullmatch(annotation.get("created_username") or ""))
+    ]
 
 
 def _full_name(user: dict[str, Any]) -> str:

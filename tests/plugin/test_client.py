@@ -56,7 +56,6 @@ def fake():
         ((302, ""), ServerError, "redirects to /login;"),
         ((400, {"validation_errors": {"title": ["Too short."]}}), ServerError, "title: Too short"),
         ((502, "<html>\n</html>"), Unavailable, "502: Bad Gateway"),
-        ((429, {}), Unavailable, "429"),
     ],
 )
 def test_a_failure_is_one_line_with_its_cause_and_without_the_token(fake, reply, kind, cause):
