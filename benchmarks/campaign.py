@@ -1,38 +1,39 @@
-"""A campaign of the paper's size on the real server: idle polling, load, and a restart.
+"""A campaign of the paper's size on the private server: a rush of arrivals, then full load.
 
-Run `python -m benchmarks.campaign`. It takes a quarter of an hour, and needs the extra `server`.
+Run `python -m benchmarks.campaign --baseline CHECKOUT` on Linux, with the extra `server`. The
+campaign is driven by its commands and links alone, so any release's checkout can be the baseline.
 """
 
 import argparse
-import json
-import logging
 import os
-import subprocess
-import sys
+import re
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+import httpx
 import numpy as np
 from msgspec.structs import replace
 
-from focus import Corpus, simulate_crowd, write
+from benchmarks.campaign_process import CampaignProcess
+from focus import Corpus, simulate_crowd
 from focus.demo.bundled import read_bundled
-from plugin.campaign.runner import run_campaign
-from plugin.client import TOKEN_VARIABLE
 from plugin.scripted import Reader, ScriptedAnnotator
-from plugin.server.launcher import PrivateServer, free_port
 
 VOTED, UNVOTED, VOTES, PAST_ANNOTATORS, TESTS = 5637, 3000, 11, 460, 100
-IDLE, WORKING, SECONDS_PER_TASK = 300, 20, 5
-EXPIRE_SECONDS = 30
-WATCH_SECONDS = 30
-CAMPAIGN = (sys.executable, "-m", "focus", "campaign")
+ARRIVALS, ARRIVAL_SECONDS, SECONDS_PER_TASK, TASKS_EACH = 100, 60, 10, 50
+PATIENCE_SECONDS = 60  # for a first task
+FLAT_OUT, WARM_UP_SECONDS, LOAD_SECONDS = 20, 5, 30
+# What Chromium asks for while it opens the labeling page, besides the files that the page names.
+PAGE_REQUESTS = """
+/react-app/288.js /react-app/358.js /react-app/358.css /react-app/167.js /react-app/855.js
+/api/current-user/whoami /api/current-user/hotkeys/ /api/version /api/projects/{0} /api/dm/columns
+/api/dm/project /api/dm/views /api/dm/actions /api/users /api/ml /api/label_links
+/api/projects/{0}/label-stream-history
+"""
 
 
 def large_corpus(bundled: Corpus) -> Corpus:
@@ -45,144 +46,136 @@ def large_corpus(bundled: Corpus) -> Corpus:
     return Corpus([*voted.with_tests(TESTS), *copies[VOTED:]])
 
 
-def campaign(*arguments: object) -> Any:
-    """What a `campaign` command prints with --json."""
-    command = [*CAMPAIGN, *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+class Crowd:
+    """Scripted annotators who mark the gold. Counts their submissions and every failed request."""
 
+    def __init__(self, bundled: Corpus) -> None:
+        self.read, self.stop = Reader(bundled), threading.Event()
+        self.submitted: list[float] = []
+        self.waits: list[float] = []  # from opening the link to the first task
+        self.errors: Counter[str] = Counter()
 
-def links(folder: Path, prefix: str, count: int) -> list[str]:
-    invited = campaign("invite", folder, *(f"{prefix}{n}" for n in range(count)))
-    return [one["link"] for one in invited["invitations"]]
-
-
-def arrive(link: str) -> ScriptedAnnotator:
-    annotator = ScriptedAnnotator(link)
-    while annotator.next_task() is None:
-        time.sleep(0.2)
-    return annotator
-
-
-@contextmanager
-def dispatcher(folder: Path) -> Iterator[None]:
-    """`campaign run` in a process of its own, which ends by `kill -9`."""
-    with subprocess.Popen([*CAMPAIGN, "run", folder], stderr=subprocess.DEVNULL) as process:
+    def join(self, link: str, delay: float) -> None:
+        """A participant: consent, the page with its files, and then work at a person's pace."""
+        time.sleep(delay)
+        started, person = time.monotonic(), self._annotator(link)
         try:
-            yield
-        finally:
-            process.kill()
+            person.enter()
+            person.follow(person.http.post(link))
+            while not person.project and time.monotonic() - started < PATIENCE_SECONDS:
+                time.sleep(3)  # as the waiting page does
+                person.follow(person.http.get("/focuscrowd/"))
+            if person.project:
+                self._load_page(person)
+            if person.project and person.queued_task():
+                self.waits.append(time.monotonic() - started)
+                self._work(person, SECONDS_PER_TASK)
+        except httpx.TransportError as error:
+            self.errors[type(error).__name__] += 1
+
+    def work_flat_out(self, link: str) -> None:
+        self._work(self._annotator(link), 0)
+
+    def _annotator(self, link: str) -> ScriptedAnnotator:
+        annotator = ScriptedAnnotator(link)
+        annotator.http.event_hooks["response"] = [self._check]
+        return annotator
+
+    def _check(self, response: httpx.Response) -> None:
+        is_empty_queue = response.status_code == 404 and "next_task" in str(response.url)
+        if response.is_error and not is_empty_queue:
+            self.errors[f"{response.status_code} {response.url.path}"] += 1
+
+    def _load_page(self, person: ScriptedAnnotator) -> None:
+        page = person.http.get(f"/projects/{person.project}/data?labeling=1").text
+        files = re.findall(r'(?:src|href)="(/(?:static|react-app)/[^"]+)"', page)
+        for path in (*files, *PAGE_REQUESTS.format(person.project).split()):
+            person.http.get(path)
+
+    def _work(self, person: ScriptedAnnotator, pause: float) -> None:
+        while not self.stop.is_set():
+            try:
+                if not (task := person.next_task()):
+                    self.stop.wait(0.5)
+                elif not self.stop.wait(pause):
+                    person.submit(task, self.read(task).gold or "not_answered", pause)
+                    self.submitted.append(time.monotonic())
+            except httpx.HTTPError as error:
+                self.errors[type(error).__name__] += 1
 
 
-def idle_cost(folder: Path) -> tuple[float, float]:
-    """The dispatcher's requests per second and share of a core, while nobody does anything."""
-    requests: list[logging.LogRecord] = []
-
-    def count(record: logging.LogRecord) -> bool:
-        requests.append(record)
-        return False
-
-    log, stop, ready = logging.getLogger("httpx"), threading.Event(), threading.Event()
-    log.setLevel(logging.INFO)
-    log.addFilter(count)
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(run_campaign, folder, stop=stop, when_ready=ready.set)
-        while not ready.wait(1):
-            assert not running.done(), running.exception()
-        time.sleep(EXPIRE_SECONDS + 5)
-        before, cpu = len(requests), time.process_time()
-        time.sleep(WATCH_SECONDS)
-        cost = len(requests) - before, time.process_time() - cpu
-        stop.set()
-    log.removeFilter(count)
-    return cost[0] / WATCH_SECONDS, cost[1] / WATCH_SECONDS
-
-
-def work(
-    link: str, delay: float, seconds: float, read: Reader, name: str
-) -> tuple[list[float], int]:
-    """Submit on a fixed beat. Gives each wait for the next task, and how often there was none."""
-    time.sleep(delay)
-    annotator = arrive(link)
-    task, start = annotator.queued_task(), time.monotonic()
-    waits, empty = [], 0
-    for beat in range(1, int(seconds / SECONDS_PER_TASK) + 1):
-        time.sleep(max(start + beat * SECONDS_PER_TASK - time.monotonic(), 0))
-        clicked = time.monotonic()
-        if task:
-            annotator.submit(task, read(task).marks[name], SECONDS_PER_TASK)
-        task = annotator.queued_task()
-        empty += task is None
-        waits.append(time.monotonic() - clicked)
-    return waits, empty
-
-
-def under_load(folder: Path, bundled: Corpus, seconds: float) -> None:
-    # Careful annotators, since one who is stopped would rightly find their queue empty.
-    crowd = simulate_crowd(bundled, annotators=WORKING, votes=WORKING, experts=1, spammers=0)
-    read, names = Reader(crowd), crowd.votes.annotators
-    started = time.monotonic()
-    with ThreadPoolExecutor(WORKING) as pool:
+def rush(link: str, crowd: Crowd) -> None:
+    with ThreadPoolExecutor(ARRIVALS) as pool:
         jobs = [
-            pool.submit(work, link, n * SECONDS_PER_TASK / WORKING, seconds, read, names[n])
-            for n, link in enumerate(links(folder, "working", WORKING))
+            pool.submit(crowd.join, f"{link}&PROLIFIC_PID=p{n}", n * ARRIVAL_SECONDS / ARRIVALS)
+            for n in range(ARRIVALS)
         ]
-    waits = np.concatenate([job.result()[0] for job in jobs])
-    empty = sum(job.result()[1] for job in jobs)
-    took = time.monotonic() - started
-    time.sleep(5)
-    recorded = campaign("status", folder)["spent"]
+        deadline = time.monotonic() + ARRIVAL_SECONDS + PATIENCE_SECONDS
+        while len(crowd.waits) < ARRIVALS and time.monotonic() < deadline:
+            time.sleep(0.5)
+        crowd.stop.set()
+    for job in jobs:
+        job.result()
+    median, longest = np.quantile(crowd.waits or [np.nan], [0.5, 1])
     print(
-        f"load: {len(waits):,} turns in {took:.0f} s, {empty} with an empty queue, "
-        f"{recorded:,.0f} votes in the ledger; from Submit to the next task "
-        f"{np.median(waits):.2f} s (median), {np.quantile(waits, 0.95):.2f} s (95%)"
+        f"  rush: {len(crowd.waits)} of {ARRIVALS} got a task, after {median:.1f} s (median) and "
+        f"{longest:.1f} s (longest); errors: {dict(crowd.errors)}; load {os.getloadavg()[0]:.1f}"
     )
 
 
-def while_idle(folder: Path) -> None:
-    cost = "{:.2f} requests/s, {:.1%} of a core"
-    print("idle, nobody invited:", cost.format(*idle_cost(folder)))
-    with dispatcher(folder), ThreadPoolExecutor(10) as pool:
-        list(pool.map(arrive, links(folder, "idle", IDLE)))
-    print(f"idle, {IDLE} who have come and gone:", cost.format(*idle_cost(folder)))
+def full_load(campaign: CampaignProcess, links: list[str], crowd: Crowd) -> float:
+    with ThreadPoolExecutor(len(links)) as pool:
+        jobs = [pool.submit(crowd.work_flat_out, link) for link in links]
+        while len(crowd.submitted) < len(links):
+            time.sleep(0.5)
+        time.sleep(WARM_UP_SECONDS)
+        before, cpu = len(crowd.submitted), campaign.server_cpu_seconds()
+        time.sleep(LOAD_SECONDS)
+        tasks, cpu = len(crowd.submitted) - before, campaign.server_cpu_seconds() - cpu
+        crowd.stop.set()
+    for job in jobs:
+        job.result()
+    print(
+        f"  full load: {tasks / LOAD_SECONDS:.1f} tasks per second, {cpu / tasks:.3f} s of server "
+        f"CPU per task; errors: {dict(crowd.errors)}; load {os.getloadavg()[0]:.1f}"
+    )
+    return tasks / LOAD_SECONDS
 
 
-def measure(folder: Path, server: PrivateServer, seconds: float, *, idle: bool) -> None:
-    bundled = read_bundled()[1]
-    corpus = large_corpus(bundled)
-    write(corpus, sentences := folder.with_name("sentences.jsonl"))
-    campaign("init", folder, sentences, "--join", server.url, "--port", free_port())
-    settings = (folder / "campaign.toml").read_text()
-    quick = settings.replace("expire_minutes = 10", f"expire_minutes = {EXPIRE_SECONDS / 60}")
-    (folder / "campaign.toml").write_text(quick)
-    print(f"ledger: {len(corpus):,} sentences, {len(corpus.votes):,} votes")
-
-    if idle:
-        while_idle(folder)
-    with dispatcher(folder):
-        arrive(links(folder, "first", 1)[0])  # the clock starts once the campaign is up
-        under_load(folder, bundled, seconds)
-    [link], started = links(folder, "late", 1), time.monotonic()
-    with dispatcher(folder):
-        arrive(link)
-        print(f"restart: a newcomer has a task {time.monotonic() - started:.1f} s after the start")
+def measure(campaign: CampaignProcess, bundled: Corpus, *, with_rush: bool) -> float:
+    names = [f"a{number}" for number in range(FLAT_OUT)]
+    links = [one["link"] for one in campaign.command("invite", *names)["invitations"]]
+    link = campaign.command("invite", "--open", "--cap", ARRIVALS, "--sentences", TASKS_EACH)
+    crowds = Crowd(bundled), Crowd(bundled)
+    with campaign:
+        first = ScriptedAnnotator(campaign.command("invite", "first")["invitations"][0]["link"])
+        campaign.wait_for_task(first)
+        print(f"{campaign.checkout}: running", flush=True)
+        rate = full_load(campaign, links, crowds[0])
+        if with_rush:
+            rush(link["link"], crowds[1])
+        time.sleep(3)
+    submitted = sum(len(crowd.submitted) for crowd in crowds)
+    print(f"  {submitted:,} submitted, {campaign.command('status')['spent']:,.0f} in the ledger")
+    return rate
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=300, help="how long the load lasts")
-    parser.add_argument("--skip-idle", action="store_true", help="leave out the idle annotators")
+    parser.add_argument("--baseline", type=Path, help="a checkout of another release")
+    parser.add_argument("--skip-rush", action="store_true", help="measure the full load alone")
+    parser.add_argument("--database", type=Path, help="an empty, migrated one, for a quick start")
     arguments = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as temporary,
-        PrivateServer(Path(temporary, "server"), port=free_port()) as server,
-    ):
-        os.environ[TOKEN_VARIABLE] = server.token
-        measure(
-            Path(temporary, "campaign"), server, arguments.seconds, idle=not arguments.skip_idle
-        )
-        started = time.monotonic()
-        server.start()
-        print(f"restart of Label Studio itself: {time.monotonic() - started:.1f} s")
+    bundled = read_bundled()[1]
+    corpus, rates = large_corpus(bundled), []
+    print(f"ledger: {len(corpus):,} sentences, {len(corpus.votes):,} simulated votes")
+    for checkout in filter(None, (arguments.baseline, Path(__file__).parent.parent)):
+        with tempfile.TemporaryDirectory() as temporary:
+            campaign = CampaignProcess(checkout.resolve(), Path(temporary), corpus)
+            campaign.start_from(arguments.database)
+            rates.append(measure(campaign, bundled, with_rush=not arguments.skip_rush))
+    if arguments.baseline:
+        print(f"tasks per second, against the baseline: {rates[1] / rates[0]:.2f} times")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from focus._util.errors import InputError
+
 
 def stored_secret(path: Path) -> str:
     """The secret in `path`, made on first use: 40 hex digits, the size of a Label Studio token."""
@@ -16,4 +18,6 @@ def stored_secret(path: Path) -> str:
             os.fsync(draft.fileno())
             with suppress(FileExistsError):  # of two processes that race, the first wins
                 os.link(draft.name, path)
-    return path.read_text().strip()
+    if not (secret := path.read_text().strip()):
+        raise InputError(f"{path}: this secret is empty; restore it from a backup")
+    return secret

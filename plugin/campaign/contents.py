@@ -6,9 +6,10 @@ import msgspec
 
 from focus.crowdwt.routing import draw_pilot
 from focus.data.corpus import Corpus
-from focus.data.sentence import Sentence
+from focus.data.sentence import NOT_ANSWERED, Sentence
 from plugin.campaign.store.ledger import Ledger
 from plugin.campaign.store.records import FROM_FILE, Role, State
+from plugin.campaign.store.sentences import EXPERT_SCHEME_KEYS
 from plugin.interface import Judgement
 
 Judgements = dict[Role, dict[str, Judgement]]
@@ -28,7 +29,7 @@ def store_corpus(ledger: Ledger, corpus: Corpus) -> None:
                     reason=FROM_FILE,
                     price=0,
                     state=State.SUBMITTED,
-                    vote=Judgement(marks),
+                    vote=Judgement(marks if marks == NOT_ANSWERED else list(marks)),
                 )
 
 
@@ -68,18 +69,31 @@ def _with_judgements(
         changes |= {"adjudicated": decision.marks, **_scheme(decision)}
     if blind := by_role[Role.BLIND]:
         changes["experts"] = sentence.experts | {name: own.marks for name, own in blind.items()}
-    if gold := _gold(list(blind.values()), list(by_role[Role.THIRD].values())):
-        changes |= {"gold": gold.marks, "test": sample == "test", **_scheme(gold)}
+        changes["extra"] = sentence.extra | _own_schemes(blind)
+    gold = agreed_gold(list(blind.values()), list(by_role[Role.THIRD].values()))
+    if gold and sample and sentence.gold is None:  # stored gold is final
+        changes |= gold_fields(gold, sample)
     return msgspec.structs.replace(sentence, **changes)
 
 
+def agreed_gold(blind: list[Judgement], third: list[Judgement]) -> Judgement | None:
+    """What the third expert has decided, or else what the blind ones agree on."""
+    if third:
+        return third[-1]
+    return blind[0] if len(blind) >= 2 and all(vote == blind[0] for vote in blind) else None
+
+
+def gold_fields(gold: Judgement, sample: str) -> dict[str, object]:
+    return {"gold": gold.marks, "test": sample == "test", **_scheme(gold)}
+
+
 def _scheme(decision: Judgement) -> dict[str, str]:
-    chosen = {"question_form": decision.question_form, "answer_type": decision.answer_type}
-    return {key: value for key, value in chosen.items() if value}
+    return {field: value for field in EXPERT_SCHEME_KEYS if (value := getattr(decision, field))}
 
 
-def _gold(blind: list[Judgement], third: list[Judgement]) -> Judgement | None:
-    """What the two experts agree on, or else what the third has decided."""
-    if len(blind) < 2:
-        return None
-    return blind[0] if blind[0] == blind[1] else next(iter(third), None)
+def _own_schemes(blind: dict[str, Judgement]) -> dict[str, dict[str, str]]:
+    schemes: dict[str, dict[str, str]] = {}
+    for name, vote in blind.items():
+        for field, value in _scheme(vote).items():
+            schemes.setdefault(EXPERT_SCHEME_KEYS[field], {})[name] = value
+    return schemes

@@ -12,10 +12,13 @@ from itertools import chain, takewhile
 from typing import Any
 
 from focus._util.errors import counted, quoted
-from plugin.campaign import experts, people, sync
+from plugin.campaign import experts, gold, people, sync
+from plugin.campaign.display import display_for
 from plugin.campaign.folder import Campaign
 from plugin.campaign.hosts.base import Host
+from plugin.campaign.places import Places
 from plugin.campaign.planner import PlanSnapshot
+from plugin.campaign.quality import record_stops
 from plugin.campaign.queues import Queues
 from plugin.campaign.store.database import BrokenReference
 from plugin.campaign.store.records import Role, Seat, State
@@ -51,20 +54,30 @@ class Dispatcher:
         self._unswept: list[str] = []
         self._sweep_at = time.monotonic() + SWEEP_SECONDS
         self._check_projects()
-        # A submission may have been stored just before the server died, with no update.
-        pending = self.ledger.assignments.pending()
-        # The seats to read, each with the time of its last change.
-        self._unread = {s.key: s.changed_at for s in self.ledger.seats.all() if s.owner in pending}
+        self._unread: dict[str, float] = {}  # seats with an update, and its time
+        self._arrivals: set[str] = set()  # participants who hold no share of the budget yet
+        self._reviewed = -1  # the revision for which the third expert's tasks are right
+        # A change may have been stored just before the server died, with no update.
+        self._behind = {seat.key for seat in self.ledger.seats.all() if seat.project}
 
     def run_round(self, snapshot: PlanSnapshot | None) -> None:
         seats = self.read_updates()
-        experts.release_disputes(self.campaign)
-        queues = Queues(self.ledger, self.campaign.settings, snapshot)
-        queues.expire(seats)
+        self._catch_up(seats)
+        if snapshot:
+            record_stops(self.ledger, snapshot.review)
+        if (revision := self.ledger.revision) != self._reviewed:
+            gold.update_disputes(self.ledger, self.campaign.settings.pay.price_of)
+            self._reviewed = revision
+        queues = Queues(self.ledger, self.campaign.settings, snapshot, seats)
+        queues.expire()
+        for seat in reversed(seats):
+            if seat.key in self._arrivals:
+                queues.check_arrival(seat)
+        self._arrivals.clear()
         wanting = [seat for seat in seats if self._wants_work(seat, queues)]
         for seat in wanting:
             self._renew_expired(seat, queues)
-        queues.refill(wanting, seats)
+        queues.refill(wanting)
         newcomers = [seat for seat in wanting if not seat.project]
         for seat in chain([seat for seat in wanting if seat.project], _within_round(newcomers)):
             with self._isolating(seat):
@@ -76,11 +89,15 @@ class Dispatcher:
         """Read whatever has happened on the server. Returns all seats."""
         updates = self.host.updates()
         seats = {seat.key: seat for seat in self.ledger.seats.all()}
+        places = Places(self.ledger, self.campaign.settings, [])
         with self.ledger.transaction(write=bool(updates)):
             for update in updates:
                 if update.key not in seats and (new := people.admit(self.campaign, update)):
                     seats[new.key] = new
+                    self._arrivals.add(new.key)
                 if seat := seats.get(update.key):
+                    if seat.participant and places.has_left(seat):
+                        self._arrivals.add(seat.key)
                     self.ledger.seats.update(seat, seen_at=max(seat.seen_at, update.seen_at))
                     if update.changed_at != seat.changed_at:
                         self._unread[seat.key] = update.changed_at
@@ -95,6 +112,15 @@ class Dispatcher:
             with self._isolating(seat):
                 self._read(seat, complete=True)
 
+    def _catch_up(self, seats: list[Seat]) -> None:
+        """Read every seat in full once, the most recently active first."""
+        behind = [seat for seat in seats if seat.key in self._behind]
+        self._behind = {seat.key for seat in behind}
+        for seat in _within_round(sorted(behind, key=lambda seat: -seat.seen_at)):
+            with self._isolating(seat):
+                self._read(seat, complete=True)
+                self._behind.remove(seat.key)
+
     def _read(self, seat: Seat, *, complete: bool = False) -> None:
         if seat.project and seat.user:
             since = None if complete else sync.read_up_to(self.ledger, seat)
@@ -105,7 +131,7 @@ class Dispatcher:
     def _wants_work(self, seat: Seat, queues: Queues) -> bool:
         if seat.annotator in queues.barred or self._retry_at.get(seat.key, 0) > time.monotonic():
             return False
-        if queues.present(seat):
+        if queues.present(seat) or seat.role == Role.THIRD:  # whose tasks can become outdated
             return True
         if self.host.guarded:
             return False
@@ -149,33 +175,32 @@ class Dispatcher:
     def _withdraw_surplus(self, seat: Seat) -> None:
         """Delete stale and doubled tasks, except one that may be on the screen.
 
-        Our server knows which that is; on a stock server, it is taken to be the first.
+        Our server knows which that is; on a stock server, it is taken to be the first. The third
+        expert's goes too, since it shows marks that have been corrected.
         """
-        surplus, kept = [], set()
+        surplus, kept, third = [], set(), seat.role == Role.THIRD
         for place, (task, assignment, state) in enumerate(self.ledger.tasks.blank(seat)):
             if state == State.OPEN and assignment not in kept:
                 kept.add(assignment)
-            elif task not in self._on_screen and (place or self.host.guarded):
+            elif task not in self._on_screen and (place or third or self.host.guarded):
                 surplus.append(task)
         if surplus:
-            gone = self.host.withdraw(seat, surplus)
+            gone = self.host.withdraw(seat, surplus, on_screen=third)
             with self.ledger.transaction():
                 self.ledger.tasks.forget(seat, gone)
             self._on_screen.update(set(surplus) - set(gone))
 
     def _show_state(self, seat: Seat, queues: Queues) -> None:
-        state = queues.state_of(seat)
-        user = self.host.update_seat(
-            seat, state, self.ledger.open_link if seat.participant else None
-        )
+        display = display_for(seat, queues)
+        state, user = display.state, self.host.update_seat(seat, display)
         if state != seat.state and state == "stopped":
             self._withdraw_surplus(seat)
             logger.info("%s gets no more work", quoted(seat.annotator))
         self.ledger.seats.update(seat, state=state, user=user)
 
     def _maintain(self, seats: list[Seat], queues: Queues) -> None:
-        if link := self.ledger.open_link:
-            self.host.set_open_link(link)
+        if queues.link and queues.snapshot:
+            self.host.set_open_link(queues.link, queues.places.free(queues.link, queues.snapshot))
         for key in self.ledger.seats.to_erase()[:1]:
             self.host.erase(key)
             self.ledger.seats.mark_erased(key)
@@ -197,12 +222,12 @@ class Dispatcher:
 
     def _has_ended(self, seats: list[Seat], queues: Queues) -> bool:
         """Whether all that can be done has been, unless more annotators are invited."""
-        busy = any(seat.state not in ("finished", "stopped") for seat in seats)
-        if busy or self.ledger.seats.to_erase():
+        unfinished = (seat for seat in seats if seat.state not in ("finished", "stopped"))
+        busy = any(not (seat.participant and queues.places.has_left(seat)) for seat in unfinished)
+        if busy or self._behind or self.ledger.seats.to_erase() or not queues.snapshot:
             return False
-        link = self.ledger.open_link
-        places_left = link and link.capacity > (self.ledger.fact("admitted") or 0)
-        return queues.over or (queues.up_to_date and bool(seats) and not places_left)
+        free = queues.link and queues.places.free(queues.link, queues.snapshot)
+        return queues.over or (queues.up_to_date and bool(seats) and not free)
 
     def _check_projects(self) -> None:
         seats = [seat for seat in self.ledger.seats.all() if seat.project]

@@ -1,11 +1,11 @@
 """The experts' two jobs: deciding what the crowd left unsettled, and making gold blind."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 from msgspec.structs import replace
 
-from focus._util.errors import InputError, counted
+from focus._util.errors import InputError, counted, quoted
 from focus._util.seeded_random import draw
 from focus.consensus.result import find_consensus
 from focus.data.corpus import Corpus
@@ -13,12 +13,13 @@ from focus.data.cost import cost_of_votes
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from plugin.campaign.contents import collected_corpus
 from plugin.campaign.folder import Campaign
+from plugin.campaign.gold import DISPUTE, read_sample, update_disputes
 from plugin.campaign.people import Invitation, check_role, clean_name, invite
 from plugin.campaign.planner import PlanSnapshot, take_plan_snapshot
 from plugin.campaign.store.records import Role, State
 from plugin.interface import Judgement
 
-_REASONS = {Role.ADJUDICATOR: "unsettled", Role.BLIND: "gold", Role.THIRD: "experts differ"}
+_REASONS = {Role.ADJUDICATOR: "unsettled", Role.BLIND: "gold", Role.THIRD: DISPUTE}
 
 
 def adjudicate(
@@ -26,7 +27,7 @@ def adjudicate(
 ) -> tuple[list[Invitation], int]:
     """Share the unsettled sentences among experts, the costliest first. Also says how many."""
     ledger = campaign.ledger
-    taken = ledger.assignments.now_with_experts()
+    taken = ledger.assignments.with_adjudicators() | {s.id for s, _ in ledger.sentences.sample()}
     snapshot = take_plan_snapshot(ledger, campaign.settings)
     chosen = [sentence for sentence in _unsettled(campaign, snapshot) if sentence not in taken]
     invitations = invite(campaign, names, role=Role.ADJUDICATOR)
@@ -59,19 +60,64 @@ def make_gold(
     return [*blind, third]
 
 
-def release_disputes(campaign: Campaign) -> None:
-    """Give the third expert what the other two have marked differently."""
-    for key in campaign.ledger.assignments.held_disputes():
-        campaign.ledger.assignments.set_state(key, State.PLANNED)
+def take_over(campaign: Campaign, names: Sequence[str]) -> tuple[list[Invitation], int]:
+    """Give these experts what others have left of the gold sample. Also says how many sentences."""
+    names = list(map(clean_name, names))
+    barred = campaign.ledger.annotators.barred()
+    for name in names:
+        check_role(campaign.ledger, name, Role.BLIND)
+        if name in barred:
+            raise InputError(f"{quoted(name)} is excluded; `campaign reinstate` lets them go on")
+    work = _fill_vacancies(campaign, dict.fromkeys(names, (Role.BLIND, Role.THIRD)))
+    if not work:
+        raise InputError(
+            "there is nothing that they could take over: first exclude the expert who has left, "
+            "and name someone who does not have these sentences yet"
+        )
+    seats = dict.fromkeys((name, role) for _, name, role in work)
+    invitations = [invite(campaign, [name], role=role)[0] for name, role in seats]
+    _assign_sample(campaign, work)
+    return invitations, len({sentence for sentence, _, _ in work})
+
+
+def resume(campaign: Campaign, name: str) -> None:
+    """Give a reinstated expert back the work that nobody has taken over."""
+    campaign.ledger.assignments.replan_adjudication(name)
+    roles = [seat.role for seat in campaign.ledger.seats.of(name)]
+    _assign_sample(campaign, _fill_vacancies(campaign, {name: roles}))
+
+
+def _fill_vacancies(
+    campaign: Campaign, roles: Mapping[str, Sequence[Role]]
+) -> list[tuple[str, str, Role]]:
+    """(sentence, expert, role), with no expert twice on one sentence."""
+    work = []
+    for one in read_sample(campaign.ledger):
+        free = [name for name in roles if not one.involves(name)]
+        for role in one.vacancies:
+            if name := next((name for name in free if role in roles[name]), None):
+                free.remove(name)
+                work.append((one.sentence.id, name, role))
+    return work
+
+
+def _assign_sample(campaign: Campaign, work: list[tuple[str, str, Role]]) -> None:
+    with campaign.ledger.transaction():
+        for sentence, name, role in work:
+            _assign(campaign, sentence, name, role)
+        update_disputes(campaign.ledger, campaign.settings.pay.price_of)
 
 
 def shown_to(
     campaign: Campaign, role: Role, sentence: Sentence, snapshot: PlanSnapshot | None
-) -> tuple[dict[str, Judgement] | None, Judgement | None]:
-    """The votes that someone in this role sees, and the marks that are filled in for them."""
+) -> tuple[list[Judgement] | None, Judgement | None]:
+    """The votes that someone in this role sees, and the marks that are filled in for them.
+
+    The votes bear no names, which would stay on the server after a person's removal.
+    """
     if role == Role.THIRD:
-        votes = campaign.ledger.assignments.votes_on(sentence.id, Role.BLIND)
-        return votes, _common_ground(sentence, list(votes.values()))
+        votes = campaign.ledger.assignments.blind_votes_on(sentence.id)
+        return votes, _common_ground(sentence, votes)
     if role != Role.ADJUDICATOR or snapshot is None:
         return None, None
     counted_corpus = snapshot.review.counted
@@ -79,8 +125,7 @@ def shown_to(
     alone = Corpus([replace(sentence, marks=marks, test=False, adjudicated=None)])
     [agreed] = find_consensus(alone, seed=campaign.settings.seed).to_corpus()
     proposal: Marks | None = NOT_ANSWERED if agreed.result.not_answered else agreed.focus
-    # Numbers stand for names, which would outlast a participant's removal.
-    votes = {str(number): Judgement(vote) for number, vote in enumerate(marks.values(), 1)}
+    votes = list(map(Judgement, marks.values()))
     return votes, Judgement(proposal, sentence.form, sentence.answer_type) if proposal else None
 
 

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import astuple, fields, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from focus._util.errors import counted, listed, warn
-from focus.consensus.gate import Gate
+from focus.consensus.gate import Gate, apply_gate
 from focus.data.corpus import Corpus
-from focus.data.sentence import Marks
 from focus.formats.sheets.tables import write_table
 from plugin.campaign.folder import Campaign
 from plugin.campaign.quality import Review, review
 from plugin.campaign.status import Work, work_records
+from plugin.campaign.store.sentences import EXPERT_SCHEME_KEYS
 
 
 def exported_marks(
@@ -30,6 +31,12 @@ def exported_marks(
             sentence,
             marks=_renamed(sentence.marks, name_of),
             experts=_renamed(sentence.experts, name_of),
+            extra=sentence.extra
+            | {
+                key: _renamed(by_expert, name_of)
+                for key in EXPERT_SCHEME_KEYS.values()
+                if isinstance(by_expert := sentence.extra.get(key), dict)
+            },
         )
         for sentence in (reviewed.everything if all_marks else reviewed.counted)
     )
@@ -52,7 +59,7 @@ def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:
     return cache(lambda name: "p" + campaign.secret_for(f"pseudonym {name}")[:10])
 
 
-def _renamed(rows: dict[str, Marks], name_of: Callable[[str], str]) -> dict[str, Marks]:
+def _renamed(rows: dict[str, Any], name_of: Callable[[str], str]) -> dict[str, Any]:
     return {name_of(name): marks for name, marks in rows.items()}
 
 
@@ -64,12 +71,8 @@ def _warn_of_gate(reviewed: Review) -> None:
             f"left out the marks of {counted(len(left_out), 'annotator')}: {listed(left_out)}; "
             "--all-marks keeps them"
         )
-    usual = Gate()
-    if kept := [
-        name
-        for name, verdict in verdicts.items()
-        if verdict.counts and usual.fails(verdict.score or 0, verdict.tests)
-    ]:
+    failing = apply_gate(reviewed.everything, Gate()).failed
+    if kept := [name for name in failing if verdicts[name].counts]:
         warn(
             f"kept the marks of {listed(kept)}, which `consensus` and `evaluate` will leave out "
             "for their score unless given --gate 0"

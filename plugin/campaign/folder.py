@@ -5,6 +5,9 @@ import json
 import math
 import secrets
 import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -19,7 +22,7 @@ from focus.data.corpus import Corpus
 from plugin.campaign.contents import store_corpus
 from plugin.campaign.settings import Settings, check_url, parse_settings, read_settings
 from plugin.campaign.store.ledger import Ledger
-from plugin.interface import default_instructions
+from plugin.interface import default_instructions, warn_of_labels
 from plugin.interface.wording import main_language
 from plugin.secret_files import stored_secret
 from plugin.server.protocol import LINK_KEY_LENGTH
@@ -45,9 +48,25 @@ class Campaign:
         self.settings = settings or read_settings(self.folder / SETTINGS)
         self.ledger = Ledger(self.folder / LEDGER)
         self.id: str = self.ledger.fact("id")
-        self._secret = stored_secret(self.folder / SECRET)
         for name in (SETTINGS, LEDGER, INSTRUCTIONS, CONSENT, SECRET):
             spare(self.folder / name)
+        if not (self.folder / SECRET).exists() and self._has_used_secret():
+            self.ledger.close()
+            raise InputError(
+                f"{self.folder / SECRET} is missing, and all links and pseudonyms come from it; "
+                "restore it from a backup, or fill it with new random text and send new links"
+            )
+
+    def _has_used_secret(self) -> bool:
+        """Release 1 made the secret on first use, so its new folders have none."""
+        return bool(
+            self.ledger.fact("has_secret") or self.ledger.open_link or self.ledger.seats.all()
+        )
+
+    @cached_property
+    def _secret(self) -> str:
+        with writing_in(self.folder):
+            return stored_secret(self.folder / SECRET)
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +81,15 @@ class Campaign:
 
     def text(self, name: str) -> str:
         return read_text(self.folder / name)
+
+
+@contextmanager
+def writing_in(folder: AnyPath) -> Iterator[None]:
+    """A full or read-only disk becomes one line."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename or folder}: {error.strerror or error}") from None
 
 
 def template(name: str) -> str:
@@ -82,6 +110,7 @@ def create_campaign(
     show_reading: bool = False,
     port: int | None = None,
     join: str = "",
+    contact: str = "",
     seed: int = 0,
 ) -> None:
     """Make a campaign in a new or empty folder. Marks in the corpus count as votes."""
@@ -101,25 +130,46 @@ def create_campaign(
         port=port,
         status_port=_free_port_from(port + 1),
         join=join,
+        contact=contact,
         seed=seed,
     )
     with located("the settings"):
         settings = parse_settings(text)
     _warn_of_few_tests(corpus, settings)
-    write_text(folder / INSTRUCTIONS, default_instructions(language))
-    write_text(folder / CONSENT, default_consent(language))
-    folder.chmod(0o700)
-    ledger = Ledger(folder / LEDGER, create=True)
-    ledger.set_fact("id", secrets.token_hex(4))
-    store_corpus(ledger, corpus)
-    ledger.close()
-    write_text(folder / SETTINGS, text)  # last, so that a folder cut short is no campaign
+    warn_of_labels(corpus)
+    with writing_in(folder), _emptied_on_failure(folder):
+        write_text(folder / INSTRUCTIONS, default_instructions(language))
+        write_text(folder / CONSENT, default_consent(language))
+        folder.chmod(0o700)
+        stored_secret(folder / SECRET)
+        with closing(Ledger(folder / LEDGER, create=True)) as ledger:
+            facts = {"id": secrets.token_hex(4), "has_secret": True, "budget": settings.pay.budget}
+            for name, value in facts.items():
+                ledger.set_fact(name, value)
+            store_corpus(ledger, corpus)
+        write_text(folder / SETTINGS, text)  # last, so that a folder cut short is no campaign
+
+
+@contextmanager
+def _emptied_on_failure(folder: Path) -> Iterator[None]:
+    """Not `new_folder`, which would replace the working directory under `campaign init .`."""
+    is_new = not folder.exists()
+    try:
+        yield
+    except BaseException:
+        for file in folder.glob("*"):
+            file.unlink()
+        if is_new and folder.exists():
+            folder.rmdir()
+        raise
 
 
 def _settings_text(budget: float | None, **chosen: object) -> str:
     defaults = Settings()
     values = msgspec.structs.asdict(defaults.routing) | msgspec.structs.asdict(defaults.tests)
-    filled = {name: json.dumps(value) for name, value in (values | chosen).items()}
+    filled = {
+        name: json.dumps(value, ensure_ascii=False) for name, value in (values | chosen).items()
+    }
     limited = budget is not None and budget != math.inf
     filled["budget"] = f"budget = {budget}" if limited else "# budget = 5000"
     return Template(template(SETTINGS)).substitute(filled)

@@ -1,4 +1,4 @@
-"""Invitations, the open link, the owner's rulings on annotators, and their removal."""
+"""How annotators come: by invitation, or by the open link."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,13 +10,15 @@ import msgspec
 from focus._util.errors import InputError, quoted, warn
 from focus.text.tokens import composed
 from plugin.campaign.folder import CONSENT, Campaign, default_consent
-from plugin.campaign.hosts.base import Host
+from plugin.campaign.hosts.base import Display, Host
 from plugin.campaign.hosts.connecting import campaign_server, find_host
 from plugin.campaign.hosts.stock import NO_GUARD, NO_OPEN_LINK, account_email
 from plugin.campaign.settings import check_url
 from plugin.campaign.store.ledger import Ledger
 from plugin.campaign.store.records import OpenLink, Role, Seat
 from plugin.server import protocol
+
+NAME_SUFFIX = " (open link)"
 
 
 @dataclass(frozen=True)
@@ -63,34 +65,13 @@ def admit(campaign: Campaign, update: protocol.SeatUpdate) -> Seat | None:
         return None
     name = composed(update.participant)
     while ledger.seats.of(name):  # an id typed into a URL must not take over an invited name
-        name += " (open link)"
+        name += NAME_SUFFIX
     seat = Seat(
         key=update.key, annotator=name, role=Role.CROWD, quota=link.sentences, participant=1
     )
     ledger.seats.add(seat)
     ledger.set_fact("admitted", (ledger.fact("admitted") or 0) + 1)
     return seat
-
-
-def exclude(campaign: Campaign, names: Sequence[str]) -> None:
-    """No more work, and their marks are left out. Their work is still paid."""
-    with campaign.ledger.transaction():
-        for name in map(clean_name, names):
-            campaign.ledger.annotators.rule(name, "excluded")
-
-
-def reinstate(campaign: Campaign, names: Sequence[str]) -> None:
-    """They work on and their marks count, whatever their score."""
-    with campaign.ledger.transaction():
-        for name in map(clean_name, names):
-            campaign.ledger.annotators.rule(name, "reinstated")
-            campaign.ledger.assignments.replan_expert_work(name)
-
-
-def remove(campaign: Campaign, name: str) -> None:
-    """Erase someone from the ledger, and have the dispatcher erase them from the server."""
-    campaign.ledger.annotators.check_known(name := clean_name(name))
-    campaign.ledger.erase(name)
 
 
 def clean_name(typed: str) -> str:
@@ -109,6 +90,23 @@ def check_role(ledger: Ledger, name: str, role: Role) -> None:
             )
 
 
+def check_outcome_urls(link: OpenLink) -> None:
+    urls = {
+        "--completion-url": link.completion_url,
+        "--stopped-url": link.stopped_url,
+        "--no-work-url": link.no_work_url,
+        "--return-url": link.return_url,
+    }
+    for flag, url in urls.items():
+        if url:
+            check_url(url, flag)
+    if missing := [flag for flag, url in urls.items() if not url]:
+        warn(
+            f"the open link has no {' or '.join(missing)}, "
+            "so participants with that outcome end on a page without a code"
+        )
+
+
 def _check_link(campaign: Campaign, link: OpenLink) -> None:
     with _stock_host(campaign) as host:
         if host:
@@ -117,10 +115,7 @@ def _check_link(campaign: Campaign, link: OpenLink) -> None:
         raise InputError(f"{quoted(link.id_parameter)} cannot be the name of the id's parameter")
     if not link.consent:
         raise InputError(f"{campaign.folder / CONSENT}: the consent text is empty")
-    if link.completion_url:
-        check_url(link.completion_url, "--completion-url")
-    else:
-        warn("without --completion-url, participants end on a page that only thanks them")
+    check_outcome_urls(link)
     if link.consent == default_consent(campaign.settings.language).strip():
         warn(
             f"the consent text is still the sample; put your own in {campaign.folder / CONSENT} "
@@ -147,7 +142,7 @@ def _seat_for(
     changes = {"quota": quota or seat.quota}
     if host and not (seat.project and seat.user):
         changes["project"] = host.open_project(seat)
-        changes["user"] = host.update_seat(seat, seat.state, None)
+        changes["user"] = host.update_seat(seat, Display(seat.state))
     with campaign.ledger.transaction():
         if not known:
             campaign.ledger.seats.add(seat)

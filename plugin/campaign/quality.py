@@ -8,6 +8,7 @@ from plugin.campaign.contents import collected_corpus
 from plugin.campaign.settings import Tests
 from plugin.campaign.store.ledger import Ledger
 
+LOW_SCORE = "below"  # how that reason for a stop begins
 _UNTESTED = Standing(tests=0, score=None, passed=True, habit=None)
 
 
@@ -30,7 +31,7 @@ class Review:
 
 
 def review(ledger: Ledger, tests: Tests) -> Review:
-    """Judge every annotator. A stop is recorded, and holds until the owner lifts it."""
+    """Judge every annotator. This changes nothing: only the dispatcher records a stop."""
     with ledger.transaction(write=False):
         revision, corpus = ledger.revision, collected_corpus(ledger)
         annotators = ledger.annotators.rulings()
@@ -39,17 +40,23 @@ def review(ledger: Ledger, tests: Tests) -> Review:
     verdicts = {}
     for name, ruling, stopped in annotators:
         standing = standings.get(name, _UNTESTED)
-        if not (ruling or stopped) and (stopped := _reason_to_stop(standing, tests)):
-            ledger.annotators.stop(name, stopped)
-        verdicts[name] = _verdict(standing, ruling, stopped)
+        verdicts[name] = _verdict(standing, ruling, stopped or _reason_to_stop(standing, tests))
     left_out = [name for name, verdict in verdicts.items() if not verdict.counts]
     return Review(revision, corpus, corpus.without_annotators(left_out), verdicts)
 
 
+def record_stops(ledger: Ledger, reviewed: Review) -> None:
+    """From now on these stops hold, until the owner lifts them."""
+    barred = ledger.annotators.barred()
+    for name, verdict in reviewed.verdicts.items():
+        if verdict.stopped and name not in barred:
+            ledger.annotators.stop(name, verdict.stopped)
+
+
 def _reason_to_stop(standing: Standing, tests: Tests) -> str | None:
     score = standing.score
-    if score is not None and tests.gate(tests.stop_below).fails(score, standing.tests):
-        return f"below {tests.stop_below:.0%} on test items"
+    if score is not None and tests.gate(tests.stop_below).fails(score, standing.judged_on):
+        return f"{LOW_SCORE} {tests.stop_below:.0%} on test items"
     return standing.habit if tests.stop_habits else None
 
 

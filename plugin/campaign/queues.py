@@ -4,6 +4,7 @@ import math
 import time
 
 from focus.crowdwt.routing import Router
+from plugin.campaign.places import Places
 from plugin.campaign.planner import PlanSnapshot
 from plugin.campaign.settings import Settings
 from plugin.campaign.store.ledger import Ledger
@@ -14,13 +15,15 @@ PRESENT_SECONDS = 120
 # A participant is paid for one sitting, and is not kept waiting for work longer than this.
 PARTICIPANT_WAITS_SECONDS = 60
 _COMMIT_LAG_SECONDS = 60
-_ROUNDING = 1e-9  # ten tasks at 0.1 must fit a budget of 1
 
 
 class Queues:
     """The dispatcher's decisions at one moment."""
 
-    def __init__(self, ledger: Ledger, settings: Settings, snapshot: PlanSnapshot | None) -> None:
+    def __init__(
+        self, ledger: Ledger, settings: Settings, snapshot: PlanSnapshot | None, seats: list[Seat]
+    ) -> None:
+        self.seats, self.link = seats, ledger.open_link
         self.ledger, self.settings, self.snapshot = ledger, settings, snapshot
         self.assignments, self.barred = ledger.assignments, ledger.annotators.barred()
         self.now = time.time()
@@ -28,7 +31,7 @@ class Queues:
 
     def _recount(self) -> None:
         self._pending = self.assignments.pending()
-        self._budget_left: float | None = None
+        self.places = Places(self.ledger, self.settings, self.seats)
 
     def pending(self, seat: Seat) -> int:
         return self._pending.get(seat.owner, (0, 0))[0]
@@ -37,14 +40,21 @@ class Queues:
         patience = min(PRESENT_SECONDS, self.settings.queue.expire_minutes * 60)
         return self.now - seat.seen_at < patience
 
-    def expire(self, seats: list[Seat]) -> None:
+    def expire(self) -> None:
         """Release what is held by those who have left or been stopped."""
         limit = self.now - self.settings.queue.expire_minutes * 60
-        for seat in filter(self.pending, seats):
+        for seat in filter(self.pending, self.seats):
             last_sign = max(seat.seen_at, self._pending[seat.owner][1])
             if seat.annotator in self.barred or (seat.role == Role.CROWD and last_sign < limit):
                 self.assignments.expire(seat)
         self._recount()
+
+    def check_arrival(self, seat: Seat) -> None:
+        """End a participant's part if their budget has gone to others before they came (back)."""
+        if self.places.unpromised_budget < 0 and self.places.outcome(seat) == "working":
+            self.assignments.expire(seat)
+            self.ledger.seats.update(seat, state="finished")
+            self._recount()
 
     def renew(self, seat: Seat, assignment: str) -> None:
         """Renew the expired task that someone who is back sees first, if it is still of use."""
@@ -57,25 +67,23 @@ class Queues:
             self.assignments.set_state(assignment, State.OPEN)
             self._recount()
 
-    def refill(self, wanting: list[Seat], seats: list[Seat]) -> None:
+    def refill(self, wanting: list[Seat]) -> None:
         """Plan assignments for those of `wanting` whose queue is half empty."""
         size = self.settings.queue.size
         low = [seat for seat in wanting if self.pending(seat) <= size // 2 and self._may_work(seat)]
         if not (low and self.snapshot):
             return
         with self.ledger.transaction():
-            known = set(
-                self.ledger.annotators.names()
-            )  # someone may have been removed a moment ago
-            router = self._router(self.snapshot, low, seats)
-            for seat in sorted(low, key=self.pending):
-                count = int(min(size - self.pending(seat), self._tasks_left(seat)))
-                if seat.annotator in known and count > 0:
-                    price = self.settings.pay.price_of(seat.annotator)
-                    for ask in router.next_for(seat.annotator, count):
-                        self.assignments.add(
-                            ask.sentence, seat.annotator, seat.role, reason=ask.reason, price=price
-                        )
+            known = set(self.ledger.annotators.names())  # someone may just have been removed
+            router, spare = self._router(self.snapshot, low), self.places.unpromised_budget
+            for seat in sorted((seat for seat in low if seat.annotator in known), key=self.pending):
+                price = self.settings.pay.price_of(seat.annotator)
+                # What is promised to participants is not for invited annotators.
+                affordable = math.inf if seat.participant else spare / price
+                count = int(min(size - self.pending(seat), self._tasks_left(seat), affordable))
+                for ask in router.next_for(seat.annotator, count):
+                    self.assignments.add(ask.sentence, *seat.owner, reason=ask.reason, price=price)
+                    spare -= 0 if seat.participant else price
         self._recount()
 
     def state_of(self, seat: Seat) -> SeatState:
@@ -83,7 +91,7 @@ class Queues:
             return "stopped"
         if self.pending(seat):
             return "working"
-        if seat.participant and seat.state == "finished":  # they have been sent to be paid
+        if seat.participant and seat.state == "finished":  # they have been given their code
             return "finished"
         if seat.role != Role.CROWD:
             return "waiting" if self.assignments.awaits_blind_experts(seat) else "finished"
@@ -114,19 +122,13 @@ class Queues:
         if self.snapshot is None or self._pending or not self.up_to_date:
             return False
         pay = self.settings.pay
-        return not self.snapshot.open or self.budget_left() < min([pay.price, *pay.prices.values()])
-
-    def budget_left(self) -> float:
-        if self._budget_left is None:
-            budget = self.settings.pay.budget
-            committed = (
-                self.ledger.spent() + self.assignments.reserved() if budget < math.inf else 0
-            )
-            self._budget_left = max(budget - committed, 0) + _ROUNDING
-        return self._budget_left
+        return not self.snapshot.open or self.places.budget_left < min(
+            [pay.price, *pay.prices.values()]
+        )
 
     def affordable(self, seat: Seat) -> bool:
-        return self.settings.pay.price_of(seat.annotator) <= self.budget_left()
+        left = self.places.budget_left if seat.participant else self.places.unpromised_budget
+        return self.settings.pay.price_of(seat.annotator) <= left
 
     def _may_work(self, seat: Seat) -> bool:
         completed = seat.participant and seat.state == "finished"
@@ -144,10 +146,10 @@ class Queues:
         relevant = self.present(seat) or seat.state != "working"
         return relevant and snapshot.open <= self.assignments.offered_to(seat)
 
-    def _router(self, snapshot: PlanSnapshot, low: list[Seat], seats: list[Seat]) -> Router:
+    def _router(self, snapshot: PlanSnapshot, low: list[Seat]) -> Router:
         verdicts = snapshot.review.verdicts
         read_at = snapshot.read_at - _COMMIT_LAG_SECONDS
-        here = [seat for seat in seats if self._may_work(seat) and self.present(seat)]
+        here = [seat for seat in self.seats if self._may_work(seat) and self.present(seat)]
         pay = self.settings.pay
         return Router(
             snapshot.plan,
@@ -164,7 +166,7 @@ class Queues:
                 {seat.annotator for seat in low}
                 | {seat.annotator for seat in here if seat.state != "finished"}
             ),
-            budget=self.budget_left() if pay.budget < math.inf else None,
+            budget=self.places.budget_left if pay.budget < math.inf else None,
             price=pay.price,
             prices=pay.prices,
         )

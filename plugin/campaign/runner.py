@@ -1,6 +1,7 @@
 """`campaign run`: the server, the planner, the status page and the dispatcher, until stopped."""
 
 import logging
+import math
 import sys
 import threading
 import time
@@ -13,10 +14,11 @@ from focus._util.errors import InputError, counted, warn
 from focus._util.files import AnyPath
 from plugin.campaign.contents import store_pilot
 from plugin.campaign.dispatcher import Dispatcher
-from plugin.campaign.folder import SERVER, Campaign
+from plugin.campaign.folder import SERVER, SETTINGS, Campaign, writing_in
 from plugin.campaign.hosts.connecting import campaign_server, find_host
 from plugin.campaign.hosts.stock import NO_GUARD
-from plugin.campaign.planner import Planner
+from plugin.campaign.people import check_outcome_urls
+from plugin.campaign.planner import Planner, PlanSnapshot
 from plugin.campaign.status_page import serving_status
 from plugin.client import Server, ServerError, Unavailable
 from plugin.server.launcher import PrivateServer
@@ -33,6 +35,8 @@ logger = logging.getLogger(__name__)
 
 
 def is_running(campaign: Campaign) -> bool:
+    if not (campaign.folder / LOCK_FILE).exists():  # asking must not make the file
+        return False
     try:
         with FileLock(campaign.folder / LOCK_FILE, blocking=False):
             return False
@@ -49,9 +53,11 @@ def run_campaign(
 ) -> None:
     """Run until `stop` is set, Ctrl-C is pressed or, with `until_done`, no work is left."""
     with ExitStack() as stack:
+        stack.enter_context(writing_in(folder))
         campaign = stack.enter_context(Campaign(folder))
         stack.enter_context(_as_only_dispatcher(campaign))
         settings = campaign.settings
+        _check_terms(campaign)
         store_pilot(campaign.ledger, settings.routing.pilot_share, settings.seed)
         planner = Planner(campaign.folder, settings)
         planner.start()
@@ -60,16 +66,16 @@ def run_campaign(
         private = None if settings.server.join else _private_server(campaign)
         server = stack.enter_context(campaign_server(campaign))
         if private:
+            # Importing the SDK takes about as long as starting the server.
+            threading.Thread(target=lambda: server.sdk, daemon=True).start()
             stack.enter_context(private)
         loop = _Loop(campaign, planner, server, private)
-        if not loop.connect().host.guarded:
+        if not private and not loop.connect().host.guarded:
             warn(NO_GUARD)
         logger.info("Label Studio is at %s. Stop with Ctrl-C.", settings.server.link_base)
         logger.info("`campaign status` gives the link of the status page.")
-        if when_ready:
-            when_ready()
         with suppress(KeyboardInterrupt):
-            loop.run(stop or threading.Event(), until_done)
+            loop.run(stop or threading.Event(), until_done, when_ready)
         loop.finish()
 
 
@@ -87,6 +93,16 @@ def _as_only_dispatcher(campaign: Campaign) -> Iterator[None]:
     finally:
         sys.setswitchinterval(usual)
         lock.release()
+
+
+def _check_terms(campaign: Campaign) -> None:
+    """Point out what could cost money while nobody watches."""
+    ledger, budget = campaign.ledger, campaign.settings.pay.budget
+    if budget == math.inf and (before := ledger.fact("budget") or math.inf) < math.inf:
+        warn(f"{SETTINGS} no longer has its budget of {before:g}, so spending has no limit")
+    ledger.set_fact("budget", budget)
+    if link := ledger.open_link:
+        check_outcome_urls(link)
 
 
 def _private_server(campaign: Campaign) -> PrivateServer:
@@ -111,11 +127,17 @@ class _Loop:
         self._dispatcher = Dispatcher(self.campaign, find_host(self.campaign, self.server))
         return self._dispatcher
 
-    def run(self, stop: threading.Event, until_done: bool) -> None:
+    def run(
+        self, stop: threading.Event, until_done: bool, when_ready: Callable[[], None] | None
+    ) -> None:
         pause = 0.0
         while not stop.wait(pause):
             try:
-                self._run_round(self._dispatcher or self.connect())
+                snapshot = self.planner.snapshot
+                self._run_round(self._dispatcher or self.connect(), snapshot)
+                if snapshot and when_ready:
+                    when_ready()
+                    when_ready = None
                 pause = ROUND_SECONDS
             except Unavailable as error:
                 if not self._trouble:
@@ -132,8 +154,7 @@ class _Loop:
             elif self._dispatcher:
                 self._dispatcher.read_updates()
 
-    def _run_round(self, dispatcher: Dispatcher) -> None:
-        snapshot = self.planner.snapshot
+    def _run_round(self, dispatcher: Dispatcher, snapshot: PlanSnapshot | None) -> None:
         dispatcher.run_round(snapshot)
         if self._trouble:
             logger.info("Label Studio answers again.")

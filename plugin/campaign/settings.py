@@ -85,6 +85,7 @@ class Settings(_Table, frozen=True):
     version: int = VERSION
     language: Literal["de", "en"] = "en"
     show_reading: bool = False
+    contact: str = ""
     seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] = 0
     routing: Routing = Routing()
     tests: Tests = Tests()
@@ -113,6 +114,8 @@ def check_url(url: str, name: str) -> str:
 def parse_settings(text: str) -> Settings:
     try:
         table = tomllib.loads(text)
+        if not table:
+            raise InputError("this is empty, so the budget is unknown; restore it from a backup")
         if isinstance(version := table.get("version"), int) and version > VERSION:
             raise InputError("this was made by a later focuscrowd; please upgrade")
         settings = msgspec.convert(table, Settings)

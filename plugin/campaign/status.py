@@ -5,7 +5,10 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from focus.data.sentence import Sentence
 from plugin.campaign.folder import Campaign
+from plugin.campaign.gold import GoldRound, gold_round, read_sample
+from plugin.campaign.places import Outcome, Places
 from plugin.campaign.planner import PlanSnapshot
 from plugin.campaign.quality import Verdict
 from plugin.campaign.queues import PRESENT_SECONDS
@@ -30,6 +33,7 @@ class Work:
     score: float | None
     minutes: float
     pay: float
+    outcome: Outcome | None  # of someone who came by the open link
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,36 +45,52 @@ class Status:
     settled: int
     need_expert: int
     adjudicated: int
+    with_gold: int  # disputed by the crowd, and decided in the gold round
     test_items: int
     votes: int  # that count
     pending: int
-    spent: float
+    spent: float  # on the crowd, which is what the budget limits
+    expert_pay: float
     reserved: float
     budget: float | None
+    free_places: int | None  # of the open link
+    gold_round: GoldRound | None
     annotators: list[Work]
 
 
 def campaign_status(campaign: Campaign, snapshot: PlanSnapshot) -> Status:
     ledger, corpus = campaign.ledger, snapshot.review.counted
-    states = Counter(
-        snapshot.status[s.id] if s.adjudicated is None or s.test else "adjudicated" for s in corpus
-    )
+    sample = read_sample(ledger)
+    golden = {one.sentence.id for one in sample if one.gold}
+    states = Counter(_state(s, snapshot.status[s.id], golden) for s in corpus)
     budget = campaign.settings.pay.budget
     with ledger.transaction(write=False):
+        work, link = work_records(campaign, snapshot.review.verdicts), ledger.open_link
+        places = Places(ledger, campaign.settings, ledger.seats.all())
         return Status(
             sentences=len(corpus),
             open=states["open"],
             settled=states["settled"],
             need_expert=states["expert"],
             adjudicated=states["adjudicated"],
+            with_gold=states["gold"],
             test_items=states["test"],
             votes=len(corpus.votes),
             pending=sum(count for count, _ in ledger.assignments.pending().values()),
             spent=round(ledger.spent(), _DIGITS),
+            expert_pay=round(sum(w.pay for w in work if w.role == "expert"), _DIGITS),
             reserved=round(ledger.assignments.reserved(), _DIGITS),
             budget=budget if budget < math.inf else None,
-            annotators=work_records(campaign, snapshot.review.verdicts),
+            free_places=places.free(link, snapshot) if link else None,
+            gold_round=gold_round(sample) if sample else None,
+            annotators=work,
         )
+
+
+def _state(sentence: Sentence, planned: str, golden: set[str]) -> str:
+    if sentence.adjudicated is not None and not sentence.test:
+        return "adjudicated"
+    return "gold" if planned == "expert" and sentence.id in golden else planned
 
 
 def work_records(campaign: Campaign, verdicts: dict[str, Verdict]) -> list[Work]:
@@ -78,7 +98,7 @@ def work_records(campaign: Campaign, verdicts: dict[str, Verdict]) -> list[Work]
     seats = defaultdict(list)
     for seat in campaign.ledger.seats.all():
         seats[seat.annotator].append(seat)
-    records = []
+    records, places = [], Places(campaign.ledger, campaign.settings, [])
     for name, tasks, skipped, seconds, pay in campaign.ledger.assignments.totals():
         verdict = verdicts.get(name, _UNJUDGED)
         records.append(
@@ -94,6 +114,7 @@ def work_records(campaign: Campaign, verdicts: dict[str, Verdict]) -> list[Work]
                 score=verdict.score,
                 minutes=round(seconds / 60, 2),
                 pay=round(pay, _DIGITS),
+                outcome=next((places.outcome(s) for s in seats[name] if s.participant), None),
             )
         )
     return sorted(records, key=lambda work: not seats[work.annotator])

@@ -1,6 +1,8 @@
 """A campaign's status as the parts of a page."""
 
-from focus._util.errors import counted
+from collections import Counter
+
+from focus._util.errors import counted, listed
 from focus.report.blocks import COUNT, SHARE, Block, Caution, Headlines, Section, Table
 from plugin.campaign.status import Status, Work
 
@@ -8,24 +10,50 @@ _MONEY = ",.2f"
 
 
 def headlines(status: Status) -> Headlines:
-    done = status.settled + status.adjudicated
+    done = status.settled + status.adjudicated + status.with_gold
     rest = (
         f"{status.open:,} open, {status.need_expert:,} for an expert, "
         f"{status.adjudicated:,} adjudicated"
     )
+    rest += f", {status.with_gold:,} with gold" if status.with_gold else ""
     budget = "no budget" if status.budget is None else f"budget {status.budget:{_MONEY}}"
     working = sum(work.state in ("working", "waiting") for work in status.annotators)
     stopped = sum(work.state == "stopped" for work in status.annotators)
     ordinary = status.sentences - status.test_items
     tests = counted(status.test_items, "test item")
-    return Headlines(
-        [
-            ("Settled", f"{done:,}", f"of {ordinary:,}; {rest}"),
-            ("Votes", f"{status.votes:,}", f"including those on {tests}"),
-            ("Spent", f"{status.spent:{_MONEY}}", f"{status.reserved:{_MONEY}} reserved, {budget}"),
-            ("Annotators", f"{len(status.annotators):,}", f"{working} here now, {stopped} stopped"),
-        ]
-    )
+    money = f"{status.reserved:{_MONEY}} reserved, {budget}"
+    figures = [
+        ("Settled", f"{done:,}", f"of {ordinary:,}; {rest}"),
+        ("Votes", f"{status.votes:,}", f"including those on {tests}"),
+        ("Spent on the crowd", f"{status.spent:{_MONEY}}", money),
+        ("Annotators", f"{len(status.annotators):,}", f"{working} here now, {stopped} stopped"),
+    ]
+    if any(work.role == "expert" for work in status.annotators):
+        figures.append(("Spent on experts", f"{status.expert_pay:{_MONEY}}", "outside the budget"))
+    if status.free_places is not None:
+        outcomes = Counter(work.outcome for work in status.annotators)
+        held = f"{outcomes['complete']:,} complete, {outcomes['working']:,} working"
+        figures.append(("Free places", f"{status.free_places:,}", held))
+    if gold := status.gold_round:
+        marks = f"{gold.blind_marks:,} of {2 * gold.sentences:,} blind marks"
+        progress = f"of {gold.sentences:,}; {marks}, {gold.for_third:,} for the third expert"
+        figures.append(("Gold", f"{gold.finished:,}", progress))
+    return Headlines(figures)
+
+
+def gold_cautions(status: Status) -> list[str]:
+    cautions = []
+    if status.gold_round and (count := status.gold_round.need_takeover):
+        cautions.append(
+            f"The gold round lacks an expert for {counted(count, 'sentence')}. "
+            "`campaign adjudicate DIR NAME --take-over` names one."
+        )
+    if status.gold_round and (ids := status.gold_round.corrected_after_decision):
+        cautions.append(
+            f"A blind expert corrected {listed(ids)} after the third had decided. "
+            "The decision stands."
+        )
+    return cautions
 
 
 def annotator_table(status: Status) -> Table:
@@ -42,7 +70,7 @@ def annotator_table(status: Status) -> Table:
 
 
 def status_sections(status: Status) -> list[Section]:
-    progress: list[Block] = [headlines(status)]
+    progress: list[Block] = [headlines(status), *map(Caution, gold_cautions(status))]
     if not status.test_items:
         progress.append(Caution("There are no test items, so careless work cannot be told."))
     work = annotator_table(status) if status.annotators else "Nobody has been invited yet."
@@ -54,4 +82,5 @@ def _state(work: Work) -> str:
         return f"stopped: {work.reason}"
     if work.role == "expert":
         return f"expert, {work.state}"
-    return work.state if work.counts else f"{work.state}, marks left out"
+    state = {"no_work": "ended early", "abandoned": "left"}.get(work.outcome or "", work.state)
+    return state if work.counts else f"{state}, marks left out"

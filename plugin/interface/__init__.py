@@ -2,7 +2,7 @@
 
 from plugin.interface.instructions import default_instructions
 from plugin.interface.results import Judgement, read_result, write_result
-from plugin.interface.screens import label_config, page_additions, project_settings
+from plugin.interface.screens import label_config, page_additions, project_settings, warn_of_labels
 from plugin.interface.tasks import make_task, notice_task
 from plugin.interface.wording import Screen
 
@@ -16,5 +16,6 @@ __all__ = [
     "page_additions",
     "project_settings",
     "read_result",
+    "warn_of_labels",
     "write_result",
 ]

@@ -5,6 +5,8 @@ from typing import Any
 
 import jinja2
 
+from focus._util.errors import listed, warn
+from focus.data.corpus import Corpus
 from plugin.interface.instructions import default_instructions, instructions_html
 from plugin.interface.tasks import PROPOSAL_VERSION
 from plugin.interface.wording import Screen, wording
@@ -43,6 +45,14 @@ def project_settings(
         "show_collab_predictions": screen == Screen.DECIDER,
     }
     return settings | ({"model_version": PROPOSAL_VERSION} if screen == Screen.DECIDER else {})
+
+
+def warn_of_labels(corpus: Corpus) -> None:
+    if set(corpus.labels) - {"Focus"}:
+        warn(
+            f"the marks have labels ({listed(corpus.labels)}), but the screen has one: "
+            "annotators say only which words are marked"
+        )
 
 
 def page_additions(language: str | None) -> str:

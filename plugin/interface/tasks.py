@@ -1,7 +1,7 @@
 """Sentences as tasks for the labeling interface. A task holds only what is on the screen."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -18,7 +18,7 @@ def make_task(
     data: Mapping[str, Any],
     *,
     reading: bool = False,
-    votes: Mapping[str, Judgement] | None = None,
+    votes: Sequence[Judgement] | None = None,
     proposal: Judgement | None = None,
 ) -> dict[str, Any]:
     """A task to import, with `data` among its own. `votes` and `proposal` are for a decider."""
@@ -40,16 +40,15 @@ def notice_task(text: str, data: Mapping[str, Any]) -> dict[str, Any]:
     return {"data": {**data, "question": text, "reading": "", "tokens": [], "votes": ""}}
 
 
-def _votes_table(sentence: Sentence, votes: Mapping[str, Judgement]) -> str:
-    """One row per distinct vote, the commonest first, with the names of those who gave it."""
-    voters = defaultdict(list)
-    for name in sorted(votes):
-        voters[_vote_html(sentence, votes[name])].append(name)
+def _votes_table(sentence: Sentence, votes: Sequence[Judgement]) -> str:
+    """One row per distinct vote, the commonest first, with the number of people who gave it."""
+    words = wording(sentence.language)
     rows = (
-        f"<tr><td>{len(names)}×</td><td>{vote}<small>{escape(', '.join(names))}</small></td></tr>"
-        for vote, names in sorted(voters.items(), key=lambda item: -len(item[1]))
+        f"<tr><td>{words['share'].format(count, len(votes))}</td><td>{vote}</td></tr>"
+        for vote, count in Counter(_vote_html(sentence, vote) for vote in votes).most_common()
     )
-    return f"<table>{''.join(rows)}</table>"
+    heading = f"<tr><th>{words['people']}</th><th>{words['their_marks']}</th></tr>"
+    return f"<table>{heading}{''.join(rows)}</table>"
 
 
 def _vote_html(sentence: Sentence, vote: Judgement) -> str:

@@ -42,7 +42,8 @@ class Rule:
 
 
 LABELING_PAGE = Rule("GET", "/projects/<project>/data", query={"labeling": "1"})
-NEXT_TASK = Rule("POST", "/api/dm/actions", query={"id": "next_task"}, activity=True)
+NEXT_TASK = Rule("POST", "/api/dm/actions", query={"id": "next_task"})
+SUBMIT = Rule("POST", "/api/tasks/<task>/annotations", ANNOTATION, activity=True)
 
 RULES = (
     LABELING_PAGE,
@@ -54,7 +55,7 @@ RULES = (
     Rule("GET", "/api/dm/columns"),
     Rule("GET", "/api/dm/project"),
     Rule("GET", "/api/tasks/<task>"),
-    Rule("POST", "/api/tasks/<task>/annotations", ANNOTATION, activity=True),
+    SUBMIT,
     Rule("GET", "/api/annotations/<annotation>"),
     Rule("PATCH DELETE", "/api/annotations/<annotation>", ANNOTATION, activity=True),
     Rule("POST", "/api/tasks/<task>/drafts", _DRAFT, activity=True),

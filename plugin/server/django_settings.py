@@ -34,6 +34,6 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
 
-# The request log would hold the keys of invitation links.
-_stock["LOGGING"]["loggers"]["django.server"] = {"level": "CRITICAL", "propagate": False}
+# Requests that wait for a thread are normal in a rush.
+_stock["LOGGING"]["loggers"]["waitress.queue"] = {"level": "ERROR"}
 _stock["LOGGING"]["loggers"]["django"] = {"level": "ERROR"}

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import F, Manager
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from tasks.models import Task
 from users.functions import login
 
 from plugin.interface.wording import wording
 from plugin.server import protocol
 from plugin.server.models import Door, Seat, create_seat, stamp
+from plugin.server.task_queue import waiting_tasks
 
 BROWSER_COOKIE = "focuscrowd-browser"
 BROWSER_COOKIE_SECONDS = 90 * 24 * 3600
@@ -26,11 +26,18 @@ T = TypeVar("T")
 
 
 def notice(
-    request: HttpRequest, name: str, language: str = "", status: int = 200, **context: object
+    request: HttpRequest,
+    name: str,
+    language: str = "",
+    status: int = 200,
+    ending: str = "",
+    **context: object,
 ) -> HttpResponse:
     language = language or request.headers.get("Accept-Language", "")[:2]
     words = wording(language)
-    page = {"name": name, "text": words["notices"][name], "words": words, **context}
+    text = words["notices"][ending or name]
+    page = {"name": name, "text": text, "words": words, **context}
+    page["complete"] = (ending or name) == "finished"
     response = render(request, "focuscrowd/notice.html", page, status=status)
     response["Cache-Control"] = "no-store"
     return response
@@ -48,9 +55,17 @@ def work(request: HttpRequest) -> HttpResponse:
     if not seats.exists():
         return notice(request, "signed_out", status=403)
     stamp(seats, "seen_at")
+    if "break" in request.GET:
+        seat = seats.get()
+        return notice(request, "break", seat.language, participant=seat.participant)
     seat = _wait_for(lambda: _with_an_answer(seats.first())) or seats.get()
-    if seat.state in ("finished", "stopped"):
-        return notice(request, seat.state, seat.language, completion_url=seat.completion_url)
+    if seat.has_ended:
+        more = {
+            "url": seat.completion_url,
+            "participant": seat.participant,
+            "contact": seat.contact,
+        }
+        return notice(request, seat.state, seat.language, ending=seat.ending, **more)
     if _has_a_task(seat):
         return redirect(protocol.labeling_path(seat.project_id))
     return notice(request, "waiting", seat.language)
@@ -66,6 +81,9 @@ def join(request: HttpRequest) -> HttpResponse:
         return notice(request, "no_id", door.language, 400)
     browser = request.COOKIES.get(BROWSER_COOKIE, "")
     known = Seat.objects.filter(campaign=door.campaign, participant=participant).first()
+    returning = {"url": door.return_url, "participant": participant, "contact": door.contact}
+    if known is None and "decline" in request.GET:
+        return notice(request, "declined", door.language, **returning)
     if known is None and request.method == "POST":
         if not browser:
             return notice(request, "no_cookies", door.language, 400)
@@ -73,9 +91,9 @@ def join(request: HttpRequest) -> HttpResponse:
     elif known is None and door.admitted < door.capacity:
         return _ask_consent(request, door, browser)
     if known is None:
-        return notice(request, "full", door.language, 403)
+        return notice(request, "full", door.language, 403, **returning)
     if not secrets.compare_digest(known.browser_digest, protocol.digest(browser)):
-        return notice(request, "taken", door.language, 403)
+        return notice(request, "taken", door.language, 403, contact=door.contact)
     return _sign_in(request, known)
 
 
@@ -86,7 +104,8 @@ def _is_participant_id(text: str) -> bool:
 
 
 def _ask_consent(request: HttpRequest, door: Door, browser: str) -> HttpResponse:
-    response = notice(request, "consent", door.language, consent=door.consent)
+    size = door.total and wording(door.language)["notices"]["size"].format(door.total)
+    response = notice(request, "consent", door.language, consent=door.consent, size=size)
     response.set_cookie(
         BROWSER_COOKIE,
         browser or secrets.token_urlsafe(),
@@ -132,8 +151,7 @@ def _linked(links: Manager, request: HttpRequest) -> Any:
 
 
 def _has_a_task(seat: Seat) -> bool:
-    waiting = Task.objects.filter(project=seat.project_id, annotations=None)
-    return seat.project_id is not None and bool(waiting.exists())
+    return seat.project_id is not None and bool(waiting_tasks(seat).exists())
 
 
 def _with_an_answer(seat: Seat | None) -> Seat | None:

@@ -14,12 +14,13 @@ from jwt_auth.auth import TokenAuthenticationPhaseout
 from rest_framework.exceptions import AuthenticationFailed
 from tasks.models import Annotation, AnnotationDraft, Task
 
-from plugin.server import allowlist, labeling_page, protocol
+from plugin.server import allowlist, labeling_page, protocol, task_queue
 from plugin.server.allowlist import Rule
 from plugin.server.models import Seat, stamp
 
 LARGEST_BODY = 256 * 1024
-# Threads share one core, so more would only fight over the database and starve the dispatcher.
+# A worker's threads share one core, so more would only fight over the database and starve the
+# dispatcher.
 _ANNOTATORS_AT_ONCE = threading.Semaphore(2)
 
 
@@ -50,7 +51,8 @@ class Guard:
         for rule in allowlist.RULES:
             ids = rule.match(request.method, path, request.GET)
             if ids is not None and _owns(seat, ids, request.GET):
-                return self._as_annotator(request, seat, rule)
+                request.user = user
+                return self._as_annotator(request, seat, rule, ids)
         return _turn_away(request, 403)
 
     def _as_owner(self, request: HttpRequest, path: str) -> HttpResponse:
@@ -65,21 +67,24 @@ class Guard:
             stamp(Seat.objects.filter(project_id=edited), "changed_at")
         return response
 
-    def _as_annotator(self, request: HttpRequest, seat: Seat, rule: Rule) -> HttpResponse:
+    def _as_annotator(
+        self, request: HttpRequest, seat: Seat, rule: Rule, ids: dict[str, int]
+    ) -> HttpResponse:
         if rule.answer is not None:
             return JsonResponse(rule.answer, safe=False)
-        if seat.state in ("finished", "stopped"):
-            if rule is allowlist.LABELING_PAGE:
-                return redirect(protocol.WORK_PATH)
-            if rule is allowlist.NEXT_TASK:
-                return _refusal(404, "There are no more tasks.")
+        if seat.has_ended and rule is allowlist.LABELING_PAGE:
+            return redirect(protocol.WORK_PATH)
         _keep_query(request, {**rule.query, "project": seat.project_id})
         if not _keep_body(request, rule.body):
             return _refusal(400, "The request's body must be a JSON object.")
+        if rule.body == allowlist.ANNOTATION and (cause := _objection(request, seat, rule, ids)):
+            return _refusal(403, cause)
         if not is_valid_path(request.path_info):
             # Label Studio would add the slash only after rendering a page for the 404.
             request.path = request.path_info = f"{request.path_info}/"
         with _ANNOTATORS_AT_ONCE:
+            if rule is allowlist.NEXT_TASK:
+                return task_queue.next_task(request, seat)
             response = self.get_response(request)
             if rule.activity:
                 changed = ["changed_at"] if rule.body == allowlist.ANNOTATION else []
@@ -108,6 +113,17 @@ def _owns(seat: Seat, ids: dict[str, int], query: QueryDict) -> bool:
     }
     named = all(asked == str(project) for asked in query.getlist("project"))
     return named and all(checks[kind](pk) for kind, pk in ids.items())
+
+
+def _objection(request: HttpRequest, seat: Seat, rule: Rule, ids: dict[str, int]) -> str | None:
+    """Why the annotator may not write this annotation, if there is a reason."""
+    # The task that was on their screen when their part ended still counts.
+    if seat.has_ended and not (
+        rule is allowlist.SUBMIT and task_queue.is_on_screen(seat, ids["task"])
+    ):
+        return "Your part has ended, so your answers can no longer be changed."
+    skips = "was_cancelled" in request.GET or json.loads(request.body).get("was_cancelled")
+    return "You cannot skip any more tasks." if skips and not task_queue.may_skip(seat) else None
 
 
 def _body_size(request: HttpRequest) -> int:

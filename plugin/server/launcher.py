@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +21,8 @@ TESTED_VERSIONS = ("1.23.2",)
 OWNER_EMAIL = "owner@focuscrowd.invalid"
 LOCK_FILE = "server.lock"
 START_SECONDS = 900  # a first start migrates the database, which is slow on a busy machine
+_PORT_SECONDS = 10
+_START_ATTEMPTS = 10
 
 NO_OUTBOUND_CALLS = {
     "LABEL_STUDIO_COLLECT_ANALYTICS": "false",
@@ -32,6 +35,10 @@ NO_OUTBOUND_CALLS = {
 }
 
 logger = logging.getLogger(__name__)
+
+
+class _Killed(InputError):
+    """The server got a signal while it started, for instance for lack of memory."""
 
 
 def check_version() -> None:
@@ -103,11 +110,17 @@ class PrivateServer:
         return self.process is not None and self.process.poll() is None
 
     def start(self) -> None:
-        """Start the server and wait until it answers."""
+        """Start the server and wait until it answers. One that is killed meanwhile starts anew."""
         check_version()
+        for _ in range(_START_ATTEMPTS - 1):
+            with suppress(_Killed):
+                return self._start_once()
+        return self._start_once()
+
+    def _start_once(self) -> None:
         self.stop()
         self._wait_for_predecessor()
-        listen(self.host, self.port, "server.port").close()
+        self._wait_for_port()
         logger.info("Starting Label Studio (about a minute the first time)")
         self.log.touch(mode=0o600)
         with self.log.open("ab") as log:
@@ -156,15 +169,24 @@ class PrivateServer:
         except Timeout:
             raise InputError(f"{self.folder}: another Label Studio is using this folder") from None
 
+    def _wait_for_port(self) -> None:
+        """A dead server's workers hold the port for a moment longer."""
+        deadline = time.monotonic() + (_PORT_SECONDS if self.log.exists() else 0)
+        while time.monotonic() < deadline:
+            with suppress(InputError), listen(self.host, self.port, "server.port"):
+                return
+            time.sleep(0.1)
+        listen(self.host, self.port, "server.port").close()
+
     def _wait_until_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS
         with httpx.Client(trust_env=False) as client:
             while self.running and time.monotonic() < deadline:
-                try:
+                with suppress(httpx.TransportError):
                     if client.get(f"{self.url}/health/").is_success:
                         return
-                except httpx.TransportError:
-                    pass
                 time.sleep(0.25)
+        if self.process and (self.process.returncode or 0) < 0:
+            raise _Killed("Label Studio is killed whenever it starts; is there enough memory?")
         last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
         raise InputError(f"Label Studio did not start: {last_words} (more in {self.log})")

@@ -1,39 +1,44 @@
 """The private server's process. The launcher runs it with HOST and PORT in its data folder."""
 
 import gc
+import multiprocessing
 import os
+import socket
 import sys
 import threading
+from collections.abc import Callable
+from multiprocessing.connection import wait
 from pathlib import Path
-from socketserver import ThreadingMixIn
+from typing import Any
 
 import label_studio
+import waitress
 from django.core.management import call_command
-from django.core.servers.basehttp import WSGIRequestHandler, WSGIServer
 from django.core.wsgi import get_wsgi_application
 from django.db import connections, transaction
+from django.urls import resolve
 from filelock import FileLock
 
 from plugin.server import launcher
 
-
-class Handler(WSGIRequestHandler):
-    disable_nagle_algorithm = True  # or every reply on a kept connection waits 40 ms
-    timeout = 120
-
-
-class Server(ThreadingMixIn, WSGIServer):
-    daemon_threads = True
-    request_queue_size = 256
-
-    def close_request(self, request: object) -> None:
-        connections.close_all()
-        super().close_request(request)
+_MOST_WORKERS = 8  # they write to one database
+# Most threads only wait: for a newcomer's first task, or for their turn behind the guard.
+_WAITRESS = {
+    "threads": 64,
+    "connection_limit": 900,
+    "asyncore_use_poll": True,
+    "max_request_body_size": 64 * 2**20,
+}
 
 
-def exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+def exit_after(event: Callable[[], object]) -> None:
+    """End this process as soon as the blocking call `event` returns."""
+
+    def watch() -> None:
+        event()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def migrate() -> None:
@@ -64,8 +69,33 @@ def create_owner(folder: Path) -> None:
         Token.objects.create(user=owner, key=token)
 
 
+def report_all_seats() -> None:
+    """A worker may have died between storing an annotation and noting the update."""
+    from plugin.server.models import Seat, stamp
+
+    stamp(Seat.objects.all(), "changed_at")
+    connections.close_all()
+
+
+def run_workers(application: Any, listener: socket.socket) -> None:
+    """One process per core. One that dies is replaced."""
+
+    def work() -> None:
+        parent: Any = multiprocessing.parent_process()
+        exit_after(parent.join)
+        report_all_seats()
+        waitress.serve(application, sockets=[listener], **_WAITRESS)
+
+    count = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    fork = multiprocessing.get_context("fork")
+    while True:
+        for _ in range(count - len(multiprocessing.active_children())):
+            fork.Process(target=work, daemon=True).start()
+        wait([worker.sentinel for worker in multiprocessing.active_children()], timeout=1)
+
+
 def serve(host: str, port: int) -> None:
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    exit_after(lambda: os.read(sys.stdin.fileno(), 1))
     os.umask(0o077)
     launcher.check_version()
     folder = Path.cwd()
@@ -74,10 +104,14 @@ def serve(host: str, port: int) -> None:
         application = get_wsgi_application()
         migrate()
         create_owner(folder)
+        resolve("/health/")  # imports every view once, for all workers
+        connections.close_all()
         gc.freeze()  # or every full collection walks all of Django again
-        server = Server((host, port), Handler)
-        server.set_app(application)
-        server.serve_forever()
+        listener = socket.create_server((host, port))
+        if sys.platform == "linux":  # elsewhere, forking is missing or unsafe
+            run_workers(application, listener)
+        else:
+            waitress.serve(application, sockets=[listener], **_WAITRESS)
 
 
 if __name__ == "__main__":

@@ -24,9 +24,17 @@ class Seat(models.Model):
     browser_digest = models.CharField(max_length=64, default="")
     seen_at = models.FloatField(default=0.0)
     changed_at = models.FloatField(default=0.0)
+    ending = models.CharField(max_length=16, default="")
+    total = models.IntegerField(null=True)
+    max_skips = models.IntegerField(null=True)
+    contact = models.TextField(default="")
 
     class Meta:
         unique_together = (("campaign", "participant"),)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("finished", "stopped")
 
 
 class Door(models.Model):
@@ -39,6 +47,9 @@ class Door(models.Model):
     admitted = models.IntegerField(default=0)
     id_parameter = models.TextField()
     consent = models.TextField()
+    total = models.IntegerField(null=True)
+    return_url = models.TextField(default="")
+    contact = models.TextField(default="")
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ import msgspec
 from django.db import connection, transaction
 from django.db.models import Q
 from django.db.models.fields.json import KT
+from django.db.models.functions import Greatest
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -39,7 +40,9 @@ def _update_of(seat: Seat) -> protocol.SeatUpdate:
 @require_http_methods(["PUT"])
 def open_link(request: HttpRequest, campaign: str) -> HttpResponse:
     order = msgspec.json.decode(request.body, type=protocol.OpenLinkOrder)
-    Door.objects.update_or_create(campaign=campaign, defaults=msgspec.to_builtins(order))
+    new = msgspec.to_builtins(order)
+    changed = new | {"admitted": Greatest("admitted", order.admitted)}
+    Door.objects.update_or_create(campaign=campaign, defaults=changed, create_defaults=new)
     return _reply({})
 
 
@@ -69,7 +72,9 @@ def tasks(request: HttpRequest, project: int) -> HttpResponse:
     """A project's tasks and annotations, at a small share of what Label Studio's route costs."""
     found = Task.objects.filter(project=get_object_or_404(Project.objects.only("pk"), pk=project))
     if since := request.GET.get("since"):
-        found = found.filter(updated_at__gte=since)
+        # An annotation is stored before its task is touched.
+        annotated = Annotation.objects.filter(project=project, updated_at__gte=since).values("task")
+        found = found.filter(Q(updated_at__gte=since) | Q(pk__in=annotated))
     rows = list(found.values("id", "updated_at", assignment=KT(f"data__{protocol.ASSIGNMENT_KEY}")))
     annotations = defaultdict(list)
     fields = protocol.Annotation.__struct_fields__
@@ -84,10 +89,14 @@ def tasks(request: HttpRequest, project: int) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, project: int) -> HttpResponse:
-    """Delete those of the given tasks that nobody has opened, with no gap for a submission."""
+    """Delete those of the given tasks that nobody has opened, with no gap for a submission.
+
+    With `on_screen` in the query, those that are open but unanswered go too.
+    """
     asked = Task.objects.filter(project=project, pk__in=json.loads(request.body))
     with transaction.atomic():
         held = list(asked.select_for_update().values_list("pk", flat=True))
-        Task.objects.filter(pk__in=held, annotations=None, locks=None).delete()
+        blank = Task.objects.filter(pk__in=held, annotations=None)
+        (blank if "on_screen" in request.GET else blank.filter(locks=None)).delete()
         kept = list(asked.values_list("pk", flat=True))
     return _reply(kept)

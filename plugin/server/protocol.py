@@ -40,7 +40,11 @@ class SeatOrder(Struct, kw_only=True, frozen=True):
     language: str
     state: SeatState = "working"
     project: int | None = None
-    completion_url: str = ""
+    completion_url: str = ""  # where a participant goes once finished or stopped
+    ending: str = ""  # why they have finished or were stopped: a key of the notices
+    total: int | None = None  # how many tasks they will do, if that is known
+    max_skips: int | None = None
+    contact: str = ""
 
 
 class OpenLinkOrder(Struct, kw_only=True, frozen=True):
@@ -48,9 +52,13 @@ class OpenLinkOrder(Struct, kw_only=True, frozen=True):
 
     link_digest: str
     language: str
-    capacity: int
+    capacity: int  # it lets people in until it has admitted this many in all
     id_parameter: str
     consent: str
+    admitted: int = 0  # as far as the ledger knows, which is more on a new database
+    total: int | None = None
+    return_url: str = ""
+    contact: str = ""
 
 
 class SeatUpdate(Struct, kw_only=True, frozen=True):

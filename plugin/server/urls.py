@@ -2,16 +2,17 @@
 
 from core.urls import urlpatterns as stock_patterns
 from django.http import JsonResponse
-from django.urls import path
+from django.urls import path, re_path
 
 from plugin.server import entrance, owner_api, protocol
 
 _API = protocol.API.lstrip("/")
 
 urlpatterns = [
+    # Label Studio repeats a request with a closing slash whenever the answer is a 404.
     path(protocol.WORK_PATH.lstrip("/"), entrance.work),
-    path(protocol.ENTER_PATH.lstrip("/"), entrance.enter),
-    path(protocol.JOIN_PATH.lstrip("/"), entrance.join),
+    re_path(f"^{protocol.ENTER_PATH[1:]}/?$", entrance.enter),
+    re_path(f"^{protocol.JOIN_PATH[1:]}/?$", entrance.join),
     path(f"{_API}/campaigns/<slug:campaign>/news", owner_api.updates),
     path(f"{_API}/campaigns/<slug:campaign>/door", owner_api.open_link),
     path(f"{_API}/seats/<slug:key>", owner_api.seat),

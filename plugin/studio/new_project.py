@@ -9,7 +9,7 @@ from focus.data.corpus import Corpus
 from focus.data.sentence import Sentence
 from focus.formats.label_studio.word_buttons import task_data
 from plugin.client import Server, ServerError
-from plugin.interface import Screen, project_settings
+from plugin.interface import Screen, project_settings, warn_of_labels
 from plugin.interface.wording import main_language
 
 # Label Studio's own limits.
@@ -48,6 +48,7 @@ def create_project(
     except BaseException:
         _discard(server, project)
         raise
+    warn_of_labels(corpus)
     _report_unsent(corpus, reading=reading)
     return project
 

@@ -10,12 +10,14 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import pytest
 from filelock import FileLock
 
+from plugin.server import migrations
 from plugin.server.launcher import NO_OUTBOUND_CALLS, PrivateServer, free_port
 
 DATABASE = "label_studio.sqlite3"
@@ -34,7 +36,9 @@ def server_folder(pytestconfig, tmp_path_factory):
     """Fills a folder with a migrated database. Migrating takes a minute, so pytest caches it."""
     if importlib.util.find_spec("label_studio") is None:
         pytest.skip("Label Studio is not installed (the extra 'server')")
-    cache = pytestconfig.cache.mkdir(f"label-studio-{importlib.metadata.version('label-studio')}")
+    ours = max(path.stem for path in Path(migrations.__file__).parent.glob("0*.py"))
+    version = importlib.metadata.version("label-studio")
+    cache = pytestconfig.cache.mkdir(f"label-studio-{version}-{ours}")
     with FileLock(cache / "lock"):
         if not (cache / DATABASE).exists():
             with (

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,6 +14,17 @@ from plugin.interface import project_settings
 from plugin.server.protocol import ROW_KEY_LENGTH, SeatState, SeatUpdate, Task
 
 _PAGE_SIZE = 100
+
+
+@dataclass(frozen=True)
+class Display:
+    """What a seat's annotator is shown. `SeatOrder` explains the fields."""
+
+    state: SeatState
+    ending: str = ""
+    completion_url: str = ""
+    total: int | None = None
+    max_skips: int | None = None
 
 
 @contextmanager
@@ -79,12 +91,13 @@ class Host(ABC):
         """The seat's tasks that have changed since a time by the server's clock, or all."""
 
     @abstractmethod
-    def withdraw(self, seat: Seat, tasks: list[int]) -> list[int]:
-        """Delete those of the tasks that nobody has touched. Returns the ones that are gone."""
+    def withdraw(self, seat: Seat, tasks: list[int], *, on_screen: bool = False) -> list[int]:
+        """Delete those that are unanswered, and by default unopened. Returns the ones gone."""
 
     @abstractmethod
-    def update_seat(self, seat: Seat, state: SeatState, link: OpenLink | None) -> int:
+    def update_seat(self, seat: Seat, display: Display) -> int:
         """Make sure that the seat has an account and is shown its state. Returns the account."""
 
     @abstractmethod
-    def set_open_link(self, link: OpenLink) -> None: ...
+    def set_open_link(self, link: OpenLink, free_places: int) -> None:
+        """Have the open link admit so many people beyond those whom the ledger knows."""

@@ -1,15 +1,16 @@
 """Our own server. One request reports what has happened at all seats, however many there are."""
 
 import time
+from dataclasses import asdict
 
 import msgspec
 
 from plugin.campaign.folder import Campaign
-from plugin.campaign.hosts.base import Host, iso_time
+from plugin.campaign.hosts.base import Display, Host, iso_time
 from plugin.campaign.store.records import OpenLink, Seat
 from plugin.client import Server
 from plugin.server import protocol
-from plugin.server.protocol import API, SeatOrder, SeatState, SeatUpdate, Task
+from plugin.server.protocol import API, SeatOrder, SeatUpdate, Task
 
 _UPDATES_OVERLAP_SECONDS = 3
 
@@ -21,7 +22,7 @@ class GuardedHost(Host):
         super().__init__(campaign, server)
         self._since = 0.0
         self._known: dict[str, SeatUpdate] = {}
-        self._link: OpenLink | None = None
+        self._link: protocol.OpenLinkOrder | None = None
 
     def updates(self) -> list[SeatUpdate]:
         path = f"{API}/campaigns/{self.campaign.id}/news"
@@ -41,18 +42,19 @@ class GuardedHost(Host):
         reply = self.server.call("GET", f"{API}/projects/{seat.project}/tasks", params=query)
         return msgspec.convert(reply, list[Task])
 
-    def withdraw(self, seat: Seat, tasks: list[int]) -> list[int]:
-        kept = self.server.call("POST", f"{API}/projects/{seat.project}/withdraw", json=tasks)
+    def withdraw(self, seat: Seat, tasks: list[int], *, on_screen: bool = False) -> list[int]:
+        path = f"{API}/projects/{seat.project}/withdraw{'?on_screen' if on_screen else ''}"
+        kept = self.server.call("POST", path, json=tasks)
         return [task for task in tasks if task not in kept]
 
-    def update_seat(self, seat: Seat, state: SeatState, link: OpenLink | None) -> int:
+    def update_seat(self, seat: Seat, display: Display) -> int:
         order = SeatOrder(
             campaign=self.campaign.id,
             link_digest=protocol.digest(self.campaign.secret_for(f"link {seat.key}")),
             language=self.campaign.settings.language,
-            state=state,
             project=seat.project,
-            completion_url=link.completion_url if link and seat.participant else "",
+            contact=self.campaign.settings.contact,
+            **asdict(display),
         )
         if seat.key not in self._known or self._known[seat.key].order != order:
             body = msgspec.to_builtins(order)
@@ -61,19 +63,23 @@ class GuardedHost(Host):
             self._known[seat.key] = msgspec.structs.replace(before, user=user, order=order)
         return self._known[seat.key].user
 
-    def set_open_link(self, link: OpenLink) -> None:
-        if link == self._link:
-            return
+    def set_open_link(self, link: OpenLink, free_places: int) -> None:
+        admitted = self.campaign.ledger.fact("admitted") or 0
         order = protocol.OpenLinkOrder(
             link_digest=protocol.digest(self.campaign.secret_for("door")),
             language=self.campaign.settings.language,
-            capacity=link.capacity,
+            capacity=admitted + free_places,
+            admitted=admitted,
             id_parameter=link.id_parameter,
             consent=link.consent,
+            total=link.sentences,
+            return_url=link.return_url,
+            contact=self.campaign.settings.contact,
         )
-        path = f"{API}/campaigns/{self.campaign.id}/door"
-        self.server.call("PUT", path, json=msgspec.to_builtins(order))
-        self._link = link
+        if order != self._link:
+            path = f"{API}/campaigns/{self.campaign.id}/door"
+            self.server.call("PUT", path, json=msgspec.to_builtins(order))
+            self._link = order
 
     def erase(self, key: str) -> None:
         self.server.call("DELETE", f"{API}/seats/{key}")

@@ -10,12 +10,12 @@ import msgspec
 
 from focus._util.errors import InputError, warn
 from plugin.campaign.folder import Campaign
-from plugin.campaign.hosts.base import Host, iso_time, unless_gone
+from plugin.campaign.hosts.base import Display, Host, iso_time, unless_gone
 from plugin.campaign.store.records import OpenLink, Seat
 from plugin.client import Server, ServerError
 from plugin.interface import notice_task
 from plugin.interface.wording import wording
-from plugin.server.protocol import ASSIGNMENT_KEY, SeatState, SeatUpdate, Task
+from plugin.server.protocol import ASSIGNMENT_KEY, SeatUpdate, Task
 
 NO_GUARD = (
     "This server has no guard: annotators there can see and delete everything, each other's marks "
@@ -80,7 +80,7 @@ class StockHost(Host):
             for task in self.server.tasks(seat.project or 0, query)
         ]
 
-    def withdraw(self, seat: Seat, tasks: list[int]) -> list[int]:
+    def withdraw(self, seat: Seat, tasks: list[int], *, on_screen: bool = False) -> list[int]:
         kept = []
         for task in tasks:
             with unless_gone():
@@ -90,12 +90,12 @@ class StockHost(Host):
                     self.server.sdk.tasks.delete(task)
         return [task for task in tasks if task not in kept]
 
-    def update_seat(self, seat: Seat, state: SeatState, link: OpenLink | None) -> int:
-        if state != seat.state and seat.project:
-            self._show(seat, state)
+    def update_seat(self, seat: Seat, display: Display) -> int:
+        if display.state != seat.state and seat.project:
+            self._show(seat, display)
         return seat.user or self._account(seat.key) or self._sign_up(seat.key)
 
-    def set_open_link(self, link: OpenLink) -> None:
+    def set_open_link(self, link: OpenLink, free_places: int) -> None:
         """A stock server has none, which `invite --open` says."""
 
     def erase(self, key: str) -> None:
@@ -108,14 +108,17 @@ class StockHost(Host):
                     raise
                 warn(f"only the server's owner can delete the empty account {account_email(key)}")
 
-    def _show(self, seat: Seat, state: SeatState) -> None:
+    def _show(self, seat: Seat, display: Display) -> None:
         """A stock server has no pages of ours, so a closing message is shown as a task."""
         if seat.state in ("finished", "stopped"):
             for task in self.tasks(seat, None):
                 if task.assignment == _NOTICE and not task.annotations:
                     self.withdraw(seat, [task.id])
-        if state in ("finished", "stopped"):
-            text = wording(self.campaign.settings.language)["notices"][state]
+        if display.state in ("finished", "stopped"):
+            settings = self.campaign.settings
+            words = wording(settings.language)["notices"]
+            text = words[display.ending or display.state]
+            text += f" {words['contact']} {settings.contact}" if settings.contact else ""
             self.push(seat, [notice_task(text, {ASSIGNMENT_KEY: _NOTICE})])
 
     def _account(self, key: str) -> int | None:

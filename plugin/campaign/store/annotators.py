@@ -35,12 +35,15 @@ class Annotators(Table):
         self._run("UPDATE annotators SET ruling = ?, stopped = NULL WHERE name = ?", ruling, name)
 
     def stop(self, name: str, reason: str) -> None:
-        self._run("UPDATE annotators SET stopped = ? WHERE name = ?", reason, name)
+        """Record the gate's stop, unless the owner has ruled meanwhile."""
+        self._run(
+            "UPDATE annotators SET stopped = ? WHERE name = ? AND ruling IS NULL", reason, name
+        )
 
-    def barred(self) -> set[str]:
-        """Those who get no more work."""
-        query = "SELECT name FROM annotators WHERE coalesce(ruling = 'excluded', stopped NOTNULL)"
-        return set(self._column(query))
+    def barred(self) -> dict[str, str]:
+        """Those who get no more work, each with "excluded" or the gate's reason."""
+        query = "SELECT name, coalesce(ruling, stopped) AS why FROM annotators"
+        return dict(self._run(f"{query} WHERE why != 'reinstated'"))
 
 
 class Seats(Table):

@@ -1,13 +1,15 @@
 """The assignments: each is one sentence offered to one annotator, and holds their vote."""
 
 import time
+from collections import defaultdict
 
 from plugin.campaign.store.database import PENDING, Table
-from plugin.campaign.store.records import Role, Seat, State, restored, stored
+from plugin.campaign.store.records import Role, SampleTask, Seat, State, restored, stored
 from plugin.interface import Judgement
 from plugin.server.protocol import new_key
 
 _OF_SEAT = "annotator = ? AND role = ?"
+_NOT_EXCLUDED = "annotator NOT IN (SELECT name FROM annotators WHERE ruling = 'excluded')"
 
 
 class Assignments(Table):
@@ -40,10 +42,10 @@ class Assignments(Table):
             *seat.owner,
         )
 
-    def replan_expert_work(self, name: str) -> None:
+    def replan_adjudication(self, name: str) -> None:
         self._run(
             "UPDATE OR IGNORE assignments SET state = 'planned' "
-            "WHERE annotator = ? AND role != 'crowd' AND state = 'withdrawn'",
+            "WHERE annotator = ? AND role = 'adjudicator' AND state = 'withdrawn'",
             name,
         )
 
@@ -88,35 +90,44 @@ class Assignments(Table):
         """All votes but those of excluded experts, as (sentence, role, annotator, vote)."""
         rows = self._run(
             "SELECT sentence, role, annotator, judgement FROM assignments "
-            "WHERE state = 'submitted' AND (role = 'crowd' OR annotator NOT IN "
-            "(SELECT name FROM annotators WHERE ruling = 'excluded')) ORDER BY rowid"
+            f"WHERE state = 'submitted' AND (role = 'crowd' OR {_NOT_EXCLUDED}) ORDER BY rowid"
         )
         return [(sentence, role, name, restored(vote)) for sentence, role, name, vote in rows]
 
-    def votes_on(self, sentence: str, role: Role) -> dict[str, Judgement]:
+    def blind_votes_on(self, sentence: str) -> list[Judgement]:
         query = (
-            "SELECT annotator, judgement FROM assignments INDEXED BY by_sentence "
-            "WHERE sentence = ? AND role = ? AND state = 'submitted' ORDER BY annotator"
+            "SELECT judgement FROM assignments INDEXED BY by_sentence WHERE sentence = ? "
+            f"AND role = 'blind' AND state = 'submitted' AND {_NOT_EXCLUDED} ORDER BY annotator"
         )
-        return {name: restored(vote) for name, vote in self._run(query, sentence, role)}
+        return [restored(vote) for vote in self._column(query, sentence)]
+
+    def sample_tasks(self) -> dict[str, list[SampleTask]]:
+        """By sentence, without those of excluded experts."""
+        tasks = defaultdict(list)
+        for sentence, *row in self._run(
+            "SELECT sentence, key, annotator, role, state, reason, judgement FROM assignments "
+            f"WHERE role IN ('blind', 'third') AND state != 'withdrawn' AND {_NOT_EXCLUDED} "
+            "ORDER BY rowid"
+        ):
+            tasks[sentence].append(SampleTask(*row))
+        return tasks
+
+    def release(self, key: str, reason: str) -> None:
+        """Have a held assignment offered."""
+        self._run("UPDATE assignments SET reason = ? WHERE key = ?", reason, key)
+        self.set_state(key, State.PLANNED)
+
+    def submitted_by(self, annotator: str) -> dict[str, int]:
+        """The number of their votes, by role."""
+        query = "SELECT role, count(*) FROM assignments WHERE annotator = ? AND state = 'submitted'"
+        return dict(self._run(f"{query} GROUP BY role", annotator))
 
     def ever_with_experts(self) -> set[str]:
         return set(self._column("SELECT sentence FROM assignments WHERE role != 'crowd'"))
 
-    def now_with_experts(self) -> set[str]:
-        """The sentences that are in a gold sample, or wait for an adjudicator."""
-        waiting = f"role = 'adjudicator' AND state IN {PENDING}"
-        return set(
-            self._column(f"SELECT sentence FROM assignments WHERE role = 'blind' OR {waiting}")
-        )
-
-    def held_disputes(self) -> list[str]:
-        """The third expert's held assignments on which the other two differ."""
-        return self._column(
-            "SELECT key FROM assignments AS third WHERE role = 'third' AND state = 'held' AND "
-            "(SELECT count(DISTINCT judgement) FROM assignments INDEXED BY by_sentence "
-            "WHERE sentence = third.sentence AND role = 'blind') > 1"
-        )
+    def with_adjudicators(self) -> set[str]:
+        query = "SELECT sentence FROM assignments WHERE role = 'adjudicator'"
+        return set(self._column(f"{query} AND state IN {PENDING}"))
 
     def awaits_blind_experts(self, seat: Seat) -> bool:
         query = (

@@ -27,7 +27,8 @@ class Database:
         try:
             self._connect(create)
         except sqlite3.DatabaseError as error:
-            raise InputError(f"{path}: this is not a readable ledger ({error})") from None
+            cause = "cannot be written" if create else "this is not a readable ledger"
+            raise InputError(f"{path}: {cause} ({error})") from None
 
     def _connect(self, create: bool) -> None:
         address = f"{self.path.resolve().as_uri()}?mode=rw"
@@ -54,13 +55,19 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
-        self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        with self._connection:
+        self.run("BEGIN IMMEDIATE" if write else "BEGIN")
+        with self._connection:  # rolls back on an error
             yield
+            self.run("COMMIT")
 
     def run(self, sql: str, *parameters: object) -> list[Any]:
         """Run a statement, and return its rows."""
-        return self._connection.execute(sql, parameters).fetchall()
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.OperationalError as error:
+            raise InputError(
+                f"{self.path}: cannot be used ({error}); is the disk full or read-only?"
+            ) from None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.run(sql, *parameters)]

@@ -2,6 +2,7 @@
 
 import time
 from enum import StrEnum
+from typing import NamedTuple
 
 import msgspec
 
@@ -62,8 +63,24 @@ class OpenLink(msgspec.Struct, kw_only=True, frozen=True):
     capacity: int
     sentences: int = 50
     id_parameter: str = "PROLIFIC_PID"
-    completion_url: str = ""
     consent: str = ""
+    max_skips: int = 5
+    # Where a participant is sent, by outcome:
+    completion_url: str = ""
+    stopped_url: str = ""
+    no_work_url: str = ""
+    return_url: str = ""  # they have declined, or found no place
+
+
+class SampleTask(NamedTuple):
+    """An expert's assignment in a gold sample."""
+
+    key: str
+    annotator: str
+    role: Role
+    state: State
+    reason: str
+    vote: str | None  # as stored
 
 
 _DECODER = msgspec.json.Decoder(Judgement)

@@ -8,14 +8,19 @@ from focus.data.sentence import Sentence
 from focus.formats.records.marks_file import sentence_from_record, sentence_record
 from plugin.campaign.store.database import Table
 
+# The keys under which a sentence has each expert's own choice, by name.
+EXPERT_SCHEME_KEYS = {
+    "question_form": "expert_question_forms",
+    "answer_type": "expert_answer_types",
+}
+
 
 class Sentences(Table):
     def add(self, sentence: Sentence) -> None:
-        record = sentence_record(sentence)
-        for key in ("marks", *RESULT_KEYS):  # a consensus would be stale after one new vote
-            record.pop(key, None)
-        line = json.dumps(record, ensure_ascii=False)
-        self._run("INSERT INTO sentences (id, record) VALUES (?, ?)", sentence.id, line)
+        self._run("INSERT INTO sentences (id, record) VALUES (?, ?)", sentence.id, _line(sentence))
+
+    def replace(self, sentence: Sentence) -> None:
+        self._run("UPDATE sentences SET record = ? WHERE id = ?", _line(sentence), sentence.id)
 
     def get(self, id: str) -> Sentence:
         return _parsed(self._value("SELECT record FROM sentences WHERE id = ?", id))
@@ -32,13 +37,28 @@ class Sentences(Table):
     def set_sample(self, id: str, use: str) -> None:
         self._run("UPDATE sentences SET sample = ? WHERE id = ?", use, id)
 
+    def sample(self) -> list[tuple[Sentence, str]]:
+        """The sentences that were drawn for gold, each with "gold" or "test"."""
+        query = "SELECT record, sample FROM sentences WHERE sample NOTNULL ORDER BY position"
+        return [(_parsed(record), use) for record, use in self._run(query)]
+
     def drop_expert(self, name: str) -> None:
         """Delete the expert's marks that came with the sentences' file."""
         query = "SELECT id, record FROM sentences WHERE json_type(record, '$.experts') = 'object'"
         for id, line in self._run(query):
-            if (record := json.loads(line))["experts"].pop(name, None) is not None:
+            if name in (record := json.loads(line))["experts"]:
+                for key in ("experts", "typed_experts", *EXPERT_SCHEME_KEYS.values()):
+                    if isinstance(by_expert := record.get(key), dict):
+                        by_expert.pop(name, None)
                 line = json.dumps(record, ensure_ascii=False)
                 self._run("UPDATE sentences SET record = ? WHERE id = ?", line, id)
+
+
+def _line(sentence: Sentence) -> str:
+    record = sentence_record(sentence)
+    for key in ("marks", "typed_marks", *RESULT_KEYS):  # a consensus is stale after one new vote
+        record.pop(key, None)
+    return json.dumps(record, ensure_ascii=False)
 
 
 def _parsed(record: str) -> Sentence:

@@ -96,6 +96,14 @@ class Stepper:
         return annotation
 
 
+def leave(stepper, name):
+    """Make it an hour since the annotator was last seen."""
+    stepper.step()
+    run = stepper.campaign.ledger.database.run
+    run("UPDATE seats SET seen_at = seen_at - 3600, created_at = 0 WHERE annotator = ?", name)
+    run("UPDATE assignments SET since = since - 3600 WHERE annotator = ?", name)
+
+
 @contextmanager
 def running(folder):
     """The campaign running in a thread."""

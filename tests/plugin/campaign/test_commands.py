@@ -2,6 +2,7 @@
 
 import csv
 import json
+import resource
 import sqlite3
 from contextlib import closing
 
@@ -86,6 +87,7 @@ def test_init_overwrites_nothing(made, cli, tmp_path):
 def test_the_two_thresholds_and_the_owner_s_rulings(made, exported, cli):
     voted = sentence(10, marks=dict.fromkeys(("good", "weak", "bad"), RIGHT))
     folder = made(focus.Corpus([*judged(good=17, weak=20, bad=21), voted]), "--strategy", "cost")
+    change_settings(folder, score="agreement")
     found = status(cli, folder)
     standing = {
         name: (round(row["score"], 2), row["state"] == "stopped", row["counts"])
@@ -106,10 +108,66 @@ def test_the_two_thresholds_and_the_owner_s_rulings(made, exported, cli):
     assert "no annotator 'god'" in cli("campaign", "exclude", folder, "god", fails=True).err
 
 
+def test_commands_that_look_change_nothing(made, exported, cli):
+    folder = made(focus.Corpus(judged(good=10)))
+    change_settings(folder, stop_below=0.99)
+    before = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert status(cli, folder)["annotators"]["good"]["state"] == "stopped"
+    exported()
+    cli("campaign", "exclude", folder, "good", "--dry-run")
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+    change_settings(folder, stop_below=0.6)
+    assert status(cli, folder)["annotators"]["good"]["reason"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("secret", None, "is missing"),
+        ("secret", "\n", "is empty"),
+        ("campaign.toml", "# This camp", "is empty"),
+    ],
+)
+def test_a_lost_file_is_not_silently_replaced(made, cli, name, content, cause):
+    path = made(houses(3), "--budget", 5) / name
+    path.unlink()
+    if content:
+        path.write_text(content)
+    [line] = cli("campaign", "invite", path.parent, "anna", fails=True).err.splitlines()
+    assert name in line and cause in line
+    assert path.exists() == bool(content)
+
+
+@pytest.mark.parametrize("room", [100, 20_000, 150_000])
+def test_a_full_disk_gets_one_line_and_leaves_no_folder(cli, tmp_path, room):
+    focus.write(houses(3000, tests=600), tmp_path / "in.jsonl")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+    try:
+        outcome = cli("campaign", "init", tmp_path / "c", tmp_path / "in.jsonl", fails=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    [line] = outcome.err.splitlines()
+    assert line.startswith(f"Error: {tmp_path / 'c'}")
+    assert not (tmp_path / "c").exists()
+
+
+def test_labelled_votes_count_as_marks_with_a_warning(cli, exported, tmp_path):
+    line = {"id": "s", "tokens": ["in", "Bonn"], "typed_marks": {"a": [[1, 2, "LOC"]]}}
+    (tmp_path / "in.jsonl").write_text(json.dumps(line))
+    assert (
+        "the screen has one" in cli("campaign", "init", tmp_path / "c", tmp_path / "in.jsonl").err
+    )
+    assert exported()[0].marks == {"a": [0, 1]}
+
+
 def test_marking_nothing_is_stopped_though_its_score_passes(made, cli):
     narrow = [0, 0, 0, 1, 0]
     lazy = [sentence(n, gold=narrow, test=True, marks={"lazy": "not_answered"}) for n in range(5)]
-    row = status(cli, made(focus.Corpus(lazy)))["annotators"]["lazy"]
+    folder = made(focus.Corpus(lazy))
+    assert status(cli, folder)["annotators"]["lazy"]["score"] == pytest.approx(0.5)  # by kappa
+    change_settings(folder, score="agreement")
+    row = status(cli, folder)["annotators"]["lazy"]
     assert (row["score"], row["reason"]) == (pytest.approx(0.8), "marks nothing")
 
 
@@ -183,10 +241,13 @@ def test_a_ledger_that_cannot_be_used_is_refused(made, cli):
 
 
 def test_a_server_that_is_not_there_gets_one_line(made, cli, monkeypatch):
-    folder = made(houses(3), "--join", f"http://127.0.0.1:{free_port()}")
+    folder = made(houses(3), "--budget", 5, "--join", f"http://127.0.0.1:{free_port()}")
     change_settings(folder, status_port=free_port())
     monkeypatch.delenv("LABEL_STUDIO_API_KEY", raising=False)
-    assert "set LABEL_STUDIO_API_KEY" in cli("campaign", "run", folder, fails=True).err
+    settings = folder / "campaign.toml"
+    settings.write_text(settings.read_text().replace("budget = 5.0", ""))
+    first = cli("campaign", "run", folder, fails=True).err
+    assert "set LABEL_STUDIO_API_KEY" in first and "no longer has its budget of 5" in first
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", "0" * 40)
     [line] = cli("campaign", "run", folder, fails=True).err.splitlines()
     assert "cannot be reached" in line

@@ -1,9 +1,14 @@
 """One round at a time, against the real server."""
 
+import json
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from focus import Corpus
 from focus._util.errors import FocusWarning
-from plugin.campaign import people
+from plugin.campaign import people, rulings
 from plugin.campaign.export import exported_marks
 from plugin.campaign.folder import Campaign
 from plugin.client import Unavailable
@@ -15,7 +20,9 @@ from tests.plugin.campaign.builders import (
     Stepper,
     change_settings,
     houses,
+    leave,
     new_campaign,
+    sentence,
     states,
     votes,
 )
@@ -34,18 +41,6 @@ def start(joined, tmp_path):
 
 def body(marks):
     return {"result": write_result(Judgement(marks))}
-
-
-def leave(stepper, name):
-    """Make it an hour since the annotator was last seen."""
-    stepper.step()
-    campaign = stepper.campaign
-    campaign.ledger.database.run(
-        "UPDATE seats SET seen_at = seen_at - 3600 WHERE annotator = ?", name
-    )
-    campaign.ledger.database.run(
-        "UPDATE assignments SET since = since - 3600 WHERE annotator = ?", name
-    )
 
 
 def test_edits_repeats_deletions_skips_and_strangers(start):
@@ -187,14 +182,14 @@ def test_the_owner_excludes_and_reinstates(start):
     stepper = start(houses(10), strategy="random", min_votes=1, max_votes=1)
     campaign, anna = stepper.campaign, stepper.invite("anna")
     stepper.answer(anna, RIGHT, times=2)
-    people.exclude(campaign, ["anna"])
+    rulings.exclude(campaign, ["anna"])
     stepper.step()
     assert (anna.next_task(), anna.notice) == (None, "stopped")
     with pytest.warns(FocusWarning, match="left out the marks of 1 annotator"):
         assert len(exported_marks(campaign).votes) == 0
     stepper.answer(stepper.invite("ben"), RIGHT, times=10)  # her two sentences among them
 
-    people.reinstate(campaign, ["anna"])
+    rulings.reinstate(campaign, ["anna"])
     stepper.step()
     assert len(exported_marks(campaign).votes) == 12
 
@@ -209,6 +204,57 @@ def test_a_deleted_project_is_made_again_and_its_votes_are_kept(start):
     anna.enter()
     stepper.answer(anna, RIGHT)
     assert len(votes(stepper.campaign)) == 3
+
+
+def test_a_change_that_sent_no_update_is_read_at_the_next_start(start, joined):
+    stepper = start(houses(10))
+    anna = stepper.invite("anna", quota=2)
+    early = stepper.answer(anna, RIGHT)
+    stepper.answer(anna, RIGHT)
+    # As after a kill between storing an annotation and touching its task.
+    with (
+        closing(sqlite3.connect(joined.folder / "label_studio.sqlite3", timeout=60)) as database,
+        database,
+    ):
+        result = json.dumps(body(WRONG)["result"])
+        database.execute(
+            "UPDATE task_completion SET result = ? WHERE id = ?", (result, early["id"])
+        )
+        database.execute("UPDATE task SET updated_at = '2020-01-01' WHERE id = ?", (early["task"],))
+    stepper.restart()
+    stepper.step()
+    assert sorted(votes(stepper.campaign).values()) == [RIGHT, WRONG]
+
+
+@pytest.mark.parametrize("ending", ["finished", "stopped"])
+def test_after_the_end_no_vote_can_be_changed(start, ending):
+    stepper = start(houses(10))
+    anna = stepper.invite("anna", quota=1 if ending == "finished" else None)
+    task = anna.next_task()
+    path = f"/api/annotations/{stepper.answer(anna, RIGHT)['id']}"
+    if ending == "stopped":
+        rulings.exclude(stepper.campaign, ["anna"])
+        stepper.step()
+    assert (anna.next_task(), anna.notice) == (None, ending)
+    replies = [
+        anna.http.patch(path, json=body(WRONG)),
+        anna.http.post(f"/api/tasks/{task['id']}/annotations", json=body(WRONG)),
+        anna.http.delete(path),
+    ]
+    assert [reply.status_code for reply in replies] == [403] * 3
+    stepper.dispatcher.read_everything()
+    assert list(votes(stepper.campaign).values()) == [RIGHT]
+
+
+def test_the_dispatcher_s_stop_outlasts_a_lower_threshold(start, cli):
+    failed = [sentence(n, gold=RIGHT, test=True, marks={"anna": WRONG}) for n in range(10)]
+    stepper = start(Corpus(failed))
+    stepper.step()
+    change_settings(stepper.campaign.folder, stop_below=0)
+    [anna] = json.loads(cli("campaign", "status", stepper.campaign.folder, "--json").out)[
+        "annotators"
+    ]
+    assert anna["reason"] == "below 60% on test items"
 
 
 def test_idle_annotators_cost_no_requests(start, monkeypatch):

@@ -1,14 +1,20 @@
+import json
+from types import SimpleNamespace
+
+import httpx
 import pytest
 
+import focus
 from focus import Corpus
 from focus._util.errors import InputError
-from plugin.campaign import experts, people
+from plugin.campaign import experts, people, rulings
 from plugin.campaign.export import exported_marks
-from plugin.interface import Judgement
+from plugin.interface import Judgement, write_result
 from plugin.scripted import Reader
 from tests.plugin.campaign.builders import RIGHT, WRONG, Stepper, houses, new_campaign, sentence
 
 NARROW = [0, 0, 0, 1, 0]
+PLACE = Judgement(RIGHT, "where", "location")
 
 
 @pytest.mark.live
@@ -36,6 +42,112 @@ def test_two_experts_mark_blind_and_a_third_decides_where_they_differ(joined, tm
     assert gold.pop(disputed).experts == {"ada": RIGHT, "bo": NARROW}
     assert [(s.gold, s.answer_type) for s in gold.values()] == [(RIGHT, "location")] * 2
     assert exported_marks(campaign, all_marks=True).is_test.sum() == 2
+
+
+@pytest.fixture
+def panel(joined, tmp_path):
+    """A sample of three: `agreed` and `decided` have gold, and `unfinished` has ada's marks."""
+    corpus = Corpus(sentence(n, marks={"a": RIGHT, "b": WRONG}) for n in range(3))
+    campaign, read = new_campaign(tmp_path / "c", corpus, joined, max_votes=2), Reader(corpus)
+    invitations = experts.make_gold(campaign, ["ada", "bo", "cy"], count=3, tests=1)
+    stepper, ids = Stepper(campaign), []
+    ada, bo, cy = map(stepper.arrive, invitations)
+    stepper.answer(ada, lambda task: ids.append(read(task).id) or PLACE, times=3)
+    stepper.answer(bo, PLACE)
+    disputed = stepper.answer(bo, Judgement(NARROW, "what", "entity"))
+
+    def correct(vote):
+        body = {"result": write_result(vote)}
+        bo.http.patch(f"/api/annotations/{disputed['id']}", json=body).raise_for_status()
+        stepper.step()
+
+    def gold():
+        exported = exported_marks(campaign, all_marks=True)
+        return [exported[id].gold for id in ids], int(exported.is_test.sum())
+
+    return SimpleNamespace(
+        campaign=campaign, stepper=stepper, ids=ids, cy=cy, bo=bo, correct=correct, gold=gold
+    )
+
+
+def status(cli, panel):
+    return json.loads(cli("campaign", "status", panel.campaign.folder, "--json").out)
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("command", ["exclude", "remove"])
+def test_finished_gold_outlasts_an_expert_and_a_successor_does_the_rest(panel, cli, command):
+    folder, stepper = panel.campaign.folder, panel.stepper
+    stepper.answer(panel.cy, Judgement(WRONG, "where", "location"))
+    told = cli("campaign", command, folder, "bo", "--dry-run").err
+    assert "2 blind marks" in told and "gold of 2 sentences stays" in told and "--take-over" in told
+    assert status(cli, panel)["gold_round"]["need_takeover"] == 0
+
+    assert told in cli("campaign", command, folder, "bo", "--yes").err
+    stepper.step()
+    assert panel.gold() == ([RIGHT, WRONG, None], 1)
+    assert status(cli, panel)["gold_round"]["need_takeover"] == 1
+    assert "nothing" in cli("campaign", "adjudicate", folder, "ada", "--take-over", fails=True).err
+
+    [invitation], count = experts.take_over(panel.campaign, ["dee"])
+    stepper.answer(stepper.arrive(invitation), Judgement(NARROW, "where", "location"))
+    stepper.answer(panel.cy, Judgement(NARROW, "where", "location"))
+    for name in ("ada", "cy", "dee"):
+        rulings.remove(panel.campaign, name)
+    assert (count, panel.gold()) == (1, ([RIGHT, WRONG, NARROW], 1))
+
+
+@pytest.mark.live
+def test_a_reinstated_expert_goes_on_and_the_third_can_be_replaced(panel):
+    campaign, stepper = panel.campaign, panel.stepper
+    rulings.exclude(campaign, ["bo", "cy"])
+    stepper.step()
+    rulings.reinstate(campaign, ["bo"])
+    [invitation], _ = experts.take_over(campaign, ["eve"])
+    eve = stepper.arrive(invitation)
+    stepper.answer(panel.bo, PLACE)
+    stepper.answer(eve, Judgement(WRONG, "where", "location"))
+    assert panel.gold() == ([RIGHT, WRONG, RIGHT], 1)
+
+
+@pytest.mark.live
+def test_the_third_sees_corrected_marks_and_a_decision_stands(panel, cli):
+    cy, outdated = panel.cy, panel.cy.next_task()
+    panel.correct(Judgement("not_answered", "what"))
+    assert "nicht beantwortet" in cy.next_task()["data"]["votes"]
+    assert "nicht beantwortet" not in outdated["data"]["votes"]
+    with pytest.raises(httpx.HTTPStatusError):
+        cy.submit(outdated, PLACE)
+    panel.correct(PLACE)
+    assert (cy.queued_task(), panel.gold()[0][1]) == (None, RIGHT)
+
+    panel.correct(Judgement(NARROW, "what", "entity"))
+    panel.stepper.answer(cy, Judgement(WRONG, "where", "location"))
+    assert status(cli, panel)["gold_round"]["corrected_after_decision"] == []
+    panel.correct(PLACE)
+    assert panel.gold()[0][1] == WRONG
+    assert (
+        f"corrected '{panel.ids[1]}' after" in cli("campaign", "status", panel.campaign.folder).out
+    )
+
+
+@pytest.mark.live
+def test_the_status_and_the_export_show_the_gold_round(panel, cli, tmp_path):
+    found = status(cli, panel)
+    progress = [found["gold_round"][key] for key in ("finished", "blind_marks", "for_third")]
+    assert (progress, found["spent"], found["expert_pay"]) == ([1, 5, 1], 0, 5)
+    panel.stepper.answer(panel.cy, PLACE)
+    panel.stepper.answer(panel.bo, PLACE)
+    found = status(cli, panel)
+    assert (found["need_expert"], found["with_gold"]) == (0, 2)
+
+    for flags in ((), ("--pseudonyms",)):
+        cli("campaign", "export", panel.campaign.folder, "--out", tmp_path / "m.jsonl", *flags)
+        disputed = focus.read(tmp_path / "m.jsonl")[panel.ids[1]]
+        first, second = disputed.experts
+        assert (first == "ada") == (not flags)
+        assert disputed.extra["expert_question_forms"] == {first: "where", second: "what"}
+        assert disputed.extra["expert_answer_types"] == {first: "location", second: "entity"}
 
 
 def test_only_unsettled_sentences_go_to_experts_and_only_once(tmp_path):

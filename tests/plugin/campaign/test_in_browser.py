@@ -18,7 +18,7 @@ from tests.plugin.campaign.builders import (
 pytestmark = pytest.mark.live
 
 WORDS = ".fc-words label"
-SUBMIT = "[data-testid=bottombar-submit-button]"
+SUBMIT = "#fc-submit"
 
 
 def shown_sentence(page, after=None):
@@ -62,6 +62,13 @@ def test_an_invited_annotator_marks_and_the_export_holds_exactly_that(joined, pa
 
         status.bring_to_front()
         status.locator("#table-work tr", has_text="anna").get_by_text("finished").wait_for()
+        heading = status.locator("#table-work th", has_text="Annotator").get_by_role("button")
+        heading.click()
+        heading.click()
+        people.invite(campaign, ["zoe", "ben"])
+        status.locator("#table-work tr", has_text="ben").wait_for()
+        names = status.locator("#table-work td:first-child").all_inner_texts()
+        assert names == ["zoe", "ben", "anna"]
         status.reload()
         assert status.get_by_role("heading", name="Summary").is_visible()
         assert status.goto(status_link(campaign)[:-1]).status == 403
@@ -84,7 +91,7 @@ def test_an_adjudicator_finds_the_consensus_filled_in_and_the_votes_shown(joined
         shown_sentence(page)
         ticked = [word.locator("input").is_checked() for word in page.locator(WORDS).all()]
         assert ticked == [bool(mark) for mark in RIGHT]
-        assert page.get_by_text("2×").is_visible()
+        assert page.get_by_text("2 von 3").is_visible()
         page.locator(WORDS).nth(2).click()
         page.locator(".fc-options label").last.click()  # an answer type
         page.click(SUBMIT)
@@ -102,6 +109,7 @@ def test_a_participant_on_a_phone_goes_from_consent_to_completion(joined, browse
         page = context.new_page()
         page.goto(f"{link}&PROLIFIC_PID=5f3a")
         assert page.get_by_text("Wir speichern <b>wenig</b>.").is_visible()
+        assert page.get_by_text("Aufgaben in dieser Studie: 1").is_visible()
         page.get_by_role("button").tap()
         shown = shown_sentence(page)
         page.locator(WORDS).nth(3).tap()

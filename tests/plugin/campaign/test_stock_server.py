@@ -3,7 +3,7 @@
 import pytest
 
 from focus._util.errors import FocusWarning, InputError
-from plugin.campaign import people
+from plugin.campaign import people, rulings
 from plugin.campaign.hosts import stock
 from plugin.interface import Judgement, write_result
 from plugin.scripted import ScriptedAnnotator
@@ -42,7 +42,7 @@ def test_from_invitation_to_removal(campaign):
     stepper.dispatcher.read_everything()
     assert sorted(votes(campaign).values()) == [RIGHT, RIGHT, WRONG]
 
-    people.remove(campaign, "anna")
+    rulings.remove(campaign, "anna")
     with pytest.warns(FocusWarning, match="only the server's owner"):
         stepper.step()
     assert list(stepper.dispatcher.host.listed_projects()) == []

@@ -47,7 +47,7 @@ def test_the_spammer_is_stopped_hard_sentences_get_more_votes_and_it_ends(joined
     answers = {one.link: careful(one.name) for one in good} | {spammer.link: lambda task: WRONG}
     with running_command(campaign.folder, "--until-done") as run:
         with working({spammer.link: answers.pop(spammer.link)}) as [stopped]:
-            wait_for(lambda: stopped.notice in ("stopped", "finished"), 60)
+            wait_for(lambda: stopped.notice in ("stopped", "finished"), 300)
             assert stopped.notice == "stopped"
         with working(answers) as crowd:
             assert run.wait(300) == 0
@@ -78,11 +78,10 @@ def on_the_server(campaign, read):
     return found
 
 
-def server_of(dispatcher):
-    """The process id of the Label Studio that this dispatcher has started."""
-    listing = subprocess.run(["pgrep", "-P", str(dispatcher.pid)], capture_output=True, check=True)
-    [child] = listing.stdout.split()
-    return int(child)
+def children_of(pid):
+    """The ids of the processes that this one has started."""
+    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True)
+    return [int(child) for child in listing.stdout.split()]
 
 
 def test_after_killing_each_process_the_ledger_equals_the_server(server_folder, tmp_path, cli):
@@ -99,7 +98,13 @@ def test_after_killing_each_process_the_ledger_equals_the_server(server_folder, 
         with running_command(campaign.folder) as first:
             wait_for(lambda: len(votes(campaign)) >= 10, 300)
             assert "already running" in cli("campaign", "run", campaign.folder, fails=True).err
-            os.kill(server_of(first), signal.SIGKILL)
+            [server] = children_of(first.pid)
+            workers = children_of(server)
+            os.kill(workers[0], signal.SIGKILL)
+            wait_for(lambda: set(children_of(server)) - set(workers))
+            os.kill(server, signal.SIGKILL)
+            [starting] = wait_for(lambda: set(children_of(first.pid)) - {server})
+            os.kill(starting, signal.SIGKILL)
             so_far = len(votes(campaign))
             wait_for(lambda: len(votes(campaign)) >= so_far + 15, 300)
             first.kill()

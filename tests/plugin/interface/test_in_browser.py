@@ -119,16 +119,13 @@ def test_an_annotator_on_a_phone(start):
 
 
 def test_a_decider_changes_the_proposal_by_dragging(start):
-    votes = {
-        "<i>Ann</i> $5": Judgement(marks(2, 3), "why", "reason"),
-        "Bo": Judgement(NOT_ANSWERED),
-    }
+    votes = [Judgement(marks(2, 3), "why", "reason"), Judgement(NOT_ANSWERED)]
     task = make_task(SENTENCE, {}, votes=votes, proposal=Judgement(marks(2, 3), "why"))
     view = start(Screen.DECIDER, [task] * 3, added=page_additions("en"), has_touch=True)
     page, words = view.page, view.words
     assert view.highlighted() == marks(2, 3)
     assert page.locator(".fc-votes mark").all_inner_texts() == ["$5", "<b>"]
-    assert "<i>Ann</i> $5" in page.inner_text(".fc-votes")
+    assert "1 of 2" in page.inner_text(".fc-votes")
     assert "on the kitchen table" in page.locator(".fc-inline-help mark").all_inner_texts()
     assert view.is_refused("Please choose: Answer type")
 

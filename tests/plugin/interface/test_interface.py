@@ -34,7 +34,7 @@ def choices(**chosen):
 @pytest.mark.parametrize("screen", Screen)
 def test_tasks_have_every_variable_and_no_choice_is_left_to_get_a_hotkey(screen, language):
     xml = label_config(screen, language)
-    votes = {} if screen == Screen.DECIDER else None
+    votes = [] if screen == Screen.DECIDER else None
     for task in (make_task(SENTENCE, {}, votes=votes), notice_task("Done", {})):
         assert all(task["data"][name] is not None for name in re.findall(r"\$(\w+)", xml))
     root = fromstring(xml)
@@ -58,10 +58,10 @@ def test_a_task_tells_nothing_that_is_not_on_the_screen():
 
 
 def test_equal_votes_share_a_row_and_the_commonest_comes_first():
-    votes = {"a": Judgement([1, 1]), "c": Judgement([0, 1]), "b": Judgement([0, 1])}
+    votes = [Judgement([1, 1]), Judgement([0, 1]), Judgement([0, 1])]
     table = fromstring(make_task(SENTENCE, {}, votes=votes)["data"]["votes"])
-    rows = [(row[0].text, len(row.findall(".//mark")), row.findtext(".//small")) for row in table]
-    assert rows == [("2×", 1, "b, c"), ("1×", 2, "a")]
+    rows = [(row[0].text, len(row.findall(".//mark"))) for row in table]
+    assert rows == [("People", 0), ("2 of 3", 1), ("1 of 3", 2)]
 
 
 @given(st.lists(st.integers(0, 1), min_size=1), st.sampled_from([None, *FORMS]))

@@ -1,0 +1,54 @@
+"""The owner's rulings on a person: exclusion, reinstatement and removal."""
+
+from collections.abc import Sequence
+
+from focus._util.errors import counted, quoted
+from plugin.campaign import experts
+from plugin.campaign.folder import Campaign
+from plugin.campaign.gold import read_sample, store_finished_gold
+from plugin.campaign.people import clean_name
+from plugin.campaign.store.records import Role
+
+
+def exclude(campaign: Campaign, names: Sequence[str]) -> None:
+    """No more work, and their marks are left out. Their work is still paid."""
+    with campaign.ledger.transaction():
+        for name in map(clean_name, names):
+            store_finished_gold(campaign.ledger, involving=name)
+            campaign.ledger.annotators.rule(name, "excluded")
+
+
+def reinstate(campaign: Campaign, names: Sequence[str]) -> None:
+    """They work on and their marks count, whatever their score."""
+    with campaign.ledger.transaction():
+        for name in map(clean_name, names):
+            if any(seat.role == Role.BLIND for seat in campaign.ledger.seats.of(name)):
+                store_finished_gold(campaign.ledger)  # their marks may differ from a successor's
+            campaign.ledger.annotators.rule(name, "reinstated")
+            experts.resume(campaign, name)
+
+
+def remove(campaign: Campaign, name: str) -> None:
+    """Erase someone from the ledger, and have the dispatcher erase them from the server."""
+    with campaign.ledger.transaction():
+        campaign.ledger.annotators.check_known(name := clean_name(name))
+        store_finished_gold(campaign.ledger, involving=name)
+    campaign.ledger.erase(name)
+
+
+def consequences(campaign: Campaign, name: str) -> str:
+    """What the campaign loses without this person, in a sentence or three."""
+    campaign.ledger.annotators.check_known(name := clean_name(name))
+    votes = campaign.ledger.assignments.submitted_by(name)
+    nouns = {Role.CROWD: "vote", Role.BLIND: "blind mark", Role.ADJUDICATOR: "adjudication"}
+    lost = " and ".join(counted(votes[role], noun) for role, noun in nouns.items() if role in votes)
+    lines = [f"Without {quoted(name)}, the export loses {lost or 'no marks'}."]
+    sample = [one for one in read_sample(campaign.ledger) if one.involves(name)]
+    if finished := sum(one.gold is not None for one in sample):
+        lines.append(f"The finished gold of {counted(finished, 'sentence')} stays.")
+    if unfinished := len(sample) - finished:
+        lines.append(
+            f"The gold of {counted(unfinished, 'sentence')} cannot be finished until "
+            "`campaign adjudicate DIR NAME --take-over` names a successor."
+        )
+    return " ".join(lines)
