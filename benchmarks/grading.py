@@ -74,9 +74,16 @@ def report_calibration(by_split: BySplit) -> None:
     for split, grades in by_split.items():
         s = grades.scores
         assert s is not None
-        shares = s.accuracy, s.unsure / s.answers, s.accuracy_when_sure or np.nan
+        shares = s.accuracy, s.unsure / s.answers, s.accuracy_when_sure
         errors = f"{s.log_loss:.3f}", f"{s.calibration_error:.3f}"
-        rows.append([split, interval(grades, split), *errors, *(f"{x:.1%}" for x in shares)])
+        rows.append(
+            [
+                split,
+                interval(grades, split),
+                *errors,
+                *("" if x is None else f"{x:.1%}" for x in shares),
+            ]
+        )
     header = ["split", "F1 interval", "log loss", "calibration", "accuracy", "unsure", "when sure"]
     print_table("The default grader with no download", header, rows)
 

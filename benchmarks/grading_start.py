@@ -60,8 +60,9 @@ def measure(answers: list[Answer], kind: str) -> list[str]:
         results.append([outcome(test, picked, kind) for picked in picks])
     errors, unsure, sure, right = 100 * np.array(results).T
     low, high = ttest_rel(errors[0], errors[2]).confidence_interval()
-    shares = *errors.mean(axis=1), unsure[2].mean(), 100 * right[2].sum() / sure[2].sum()
-    return [*(f"{share:.1f}" for share in shares), f"{low:.1f} to {high:.1f}"]
+    shares = *errors.mean(axis=1), unsure[2].mean()
+    when_sure = f"{100 * right[2].sum() / sure[2].sum():.1f}" if sure[2].any() else ""
+    return [*(f"{share:.1f}" for share in shares), when_sure, f"{low:.1f} to {high:.1f}"]
 
 
 def main() -> None:

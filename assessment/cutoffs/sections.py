@@ -97,8 +97,8 @@ def _interval(row: Row) -> str:
     return shown_interval(bounds, "+.1f")
 
 
-def _label(row: Row) -> str:
-    return f"{row.label} *" if row.recommended else row.label
+def _star(row: Row) -> str:
+    return "*" if row.recommended else ""
 
 
 def fallbacks(table: CutoffTable) -> list[str]:
@@ -123,10 +123,10 @@ def accuracy_table(table: CutoffTable, stem: str = "") -> Table:
         columns |= {f"{name} train": COUNT, f"{name} test": COUNT, name: SHARE}
     return Table(
         stem,
-        f"Accuracy on {table.name}. The last column is the mean weighted by test size. "
+        f"Accuracy on {table.name}. Weighted is the two sides' mean by test size. "
         "A star marks the recommended row.",
-        columns | {"Weighted": SHARE},
-        [[_label(row), *cells(row.focus), *cells(row.given), row.accuracy] for row in table.rows],
+        columns | {"Weighted": SHARE, "Use": ""},
+        [[r.label, *cells(r.focus), *cells(r.given), r.accuracy, _star(r)] for r in table.rows],
     )
 
 
@@ -137,8 +137,11 @@ def validation_table(table: CutoffTable, stem: str = "") -> Table:
         "Repeated five-fold cross-validation in the training set, with the Given model trained on "
         "all answers, as in a saved grader. Gains over the base row are in points. Their 95% "
         f"intervals are paired by {table.unseen.removesuffix('s')}, and hold for all rows at once.",
-        {"Cost ≤": "", "Cross-validated": SHARE, "Gain": "+.1f", "Interval": "s"},
-        [[_label(r), r.training_accuracy, r.gain and 100 * r.gain, _interval(r)] for r in rows],
+        {"Cost ≤": "", "Cross-validated": SHARE, "Gain": "+.1f", "Interval": "s", "Use": ""},
+        [
+            [r.label, r.training_accuracy, r.gain and 100 * r.gain, _interval(r), _star(r)]
+            for r in rows
+        ],
     )
 
 

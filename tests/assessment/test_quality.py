@@ -1,5 +1,7 @@
 """Floors a few points under the benchmarks' figures, which a broken grader misses."""
 
+import pytest
+
 import focus
 from assessment import ComicGrader, DefaultGrader
 
@@ -31,6 +33,9 @@ def test_points_on_mohler(public_data):
     seen, unseen = grader.grade(answers).scores, grader.grade(questions).scores
     assert seen.pearson > 0.76 and unseen.pearson > 0.7
     assert min(seen.interval_coverage, unseen.interval_coverage) > 0.8
+    (science,) = splits(public_data, "scientsbank", "unseen-questions")
+    with pytest.warns(focus.FocusWarning, match="unlike the training data"):
+        assert grader.grade(science).is_unfamiliar.mean() > 0.9
 
 
 def test_classes_on_saf_german(public_data):
