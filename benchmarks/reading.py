@@ -1,10 +1,11 @@
 """Time and memory of each reader, at the paper's size and at ten times that.
 
-    python -m benchmarks.reading WORK_FOLDER [FILE ...]
+    python -m benchmarks.reading WORK_FOLDER [FILE ...] [--sentences N]
 
 The files are made up, written to the folder, and kept there for the next run.
 """
 
+import argparse
 import csv
 import gc
 import json
@@ -214,20 +215,23 @@ def measure(folder: Path, name: str, size: int) -> tuple[float, float]:
     return float(seconds), int(kibibytes) / 1024
 
 
-def main(folder: str, *names: str) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("files", nargs="*", help=f"by default all of {', '.join(WRITERS)}")
+    parser.add_argument("--sentences", type=int, default=SENTENCES, help="the smaller size")
+    arguments = parser.parse_args()
+    size = arguments.sentences
     gc.set_threshold(1_000_000)
     warnings.simplefilter("ignore", focus.FocusWarning)
-    print(
-        "| file | paper's size, s | ten times, s | ratio | ten times, MiB |\n|---|---|---|---|---|"
-    )
-    for name in names or WRITERS:
-        small, _ = measure(Path(folder), name, SENTENCES)
-        large, memory = measure(Path(folder), name, 10 * SENTENCES)
-        print(
-            f"| {name} | {small:.2f} | {large:.1f} | {large / small:.1f} | {memory:,.0f} |",
-            flush=True,
-        )
+    print(f"| file | {size:,} sentences, s | {10 * size:,} sentences, s | ratio | MiB |")
+    print("|---|---|---|---|---|")
+    for name in arguments.files or WRITERS:
+        small, _ = measure(arguments.folder, name, size)
+        large, memory = measure(arguments.folder, name, 10 * size)
+        row = f"| {name} | {small:.2f} | {large:.1f} | {large / small:.1f} | {memory:,.0f} |"
+        print(row, flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)
+    main()
