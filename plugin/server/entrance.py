@@ -1,13 +1,14 @@
 """The pages that annotators meet outside the labeling screen: links, consent and notices."""
 
 import secrets
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Manager
+from django.db.models import F, Manager, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from users.functions import login
@@ -21,6 +22,8 @@ BROWSER_COOKIE = "focuscrowd-browser"
 BROWSER_COOKIE_SECONDS = 90 * 24 * 3600
 WAIT_SECONDS = 5.0
 LONGEST_PARTICIPANT_ID = 200
+# In a rush, polling for everybody would take the time that the dispatcher needs to serve them.
+_WAITING_AT_ONCE = threading.Semaphore(4)
 
 T = TypeVar("T")
 
@@ -58,7 +61,7 @@ def work(request: HttpRequest) -> HttpResponse:
     if "break" in request.GET:
         seat = seats.get()
         return notice(request, "break", seat.language, participant=seat.participant)
-    seat = _wait_for(lambda: _with_an_answer(seats.first())) or seats.get()
+    seat = _wait_for_answer(seats)
     if seat.has_ended:
         more = {
             "url": seat.completion_url,
@@ -156,6 +159,17 @@ def _has_a_task(seat: Seat) -> bool:
 
 def _with_an_answer(seat: Seat | None) -> Seat | None:
     return seat if seat and (seat.state != "working" or _has_a_task(seat)) else None
+
+
+def _wait_for_answer(seats: QuerySet) -> Seat:
+    """A short wait often spares the annotator the waiting page."""
+    if _WAITING_AT_ONCE.acquire(blocking=False):
+        try:
+            _wait_for(lambda: _with_an_answer(seats.first()))
+        finally:
+            _WAITING_AT_ONCE.release()
+    seat: Seat = seats.get()
+    return seat
 
 
 def _wait_for(look: Callable[[], T | None]) -> T | None:
