@@ -55,10 +55,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds marks/")
     parser.add_argument("--part", choices=parts, action="append")
+    parser.add_argument("--sets", nargs="+", choices=BUDGETS, default=list(BUDGETS))
     parser.add_argument("--repeats", type=int, default=REPEATS)
     parser.add_argument("--jobs", type=int, default=1)
     flags = parser.parse_args()
-    corpora = {name: focus.read(flags.data / "marks" / f"{name}.jsonl.gz") for name in BUDGETS}
+    corpora = {name: focus.read(flags.data / "marks" / f"{name}.jsonl.gz") for name in flags.sets}
     run = partial(
         focus.replay_strategies,
         strategies=["crowdwt"],

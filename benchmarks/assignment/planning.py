@@ -44,7 +44,7 @@ def check(corpus: Corpus, seed: int) -> list[dict[str, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds marks/")
-    parser.add_argument("--pilots", type=int, default=3)
+    parser.add_argument("--pilots", type=int, default=2)
     flags = parser.parse_args()
     warnings.simplefilter("ignore", focus.FocusWarning)
     means = {}
