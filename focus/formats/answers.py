@@ -42,7 +42,8 @@ def read_answers(source: Source, collector: Collector) -> list[Answer]:
     if source.container is not Container.JSON:
         table = source.table
     elif _has_our_keys(source):
-        return read_answer_lines(source.records(), language=source.options.language)
+        answers = read_answer_lines(source.records(), collector, language=source.options.language)
+        return collector.answers(answers) if collector.notes() else answers
     else:
         table, collector.title = records_table(source.records()), "JSON"
     return collector.answers(read_answers_sheet(table, source.options, collector))

@@ -62,5 +62,4 @@ def _fitting_format(name: str, corpus: Corpus) -> str:
     if name == "label-studio":
         has_documents = any(IN_DOCUMENT in sentence.extra for sentence in corpus)
         return "label-studio-spans" if has_documents or len(corpus.labels) > 1 else name
-    is_merged_training_data = name == "conll" and corpus.has_results and len(corpus.labels) > 1
-    return "iob2" if is_merged_training_data else name
+    return name

@@ -39,6 +39,12 @@ class Snapshot:
 
 
 def take_snapshot(server: Server, project: int, options: ReadOptions) -> Snapshot:
+    if options.split or options.merge_repeats:
+        flag = "--split" if options.split else "--merge-repeats"
+        raise InputError(
+            "each of a project's tasks is one sentence here; `studio pull` them, and give "
+            f"{flag} to the command that reads that file"
+        )
     settings = _settings(server, project)
     controls = read_controls(settings)
     tasks = list(server.tasks(project))

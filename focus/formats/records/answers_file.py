@@ -10,6 +10,7 @@ from focus._util.files import AnyPath
 from focus._util.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from focus.data.answers import Answer
 from focus.data.grade_values import as_points, as_verdict
+from focus.formats.account import Account
 from focus.formats.records.json_lines import check_nesting, decode_object, write_records
 from focus.formats.sheets.tables import Table
 from focus.formats.values import as_flag, as_id, question_id
@@ -19,19 +20,22 @@ _KEYS = frozenset(Answer.__struct_fields__) - {"extra"}
 
 
 def read_answer_lines(
-    lines: Iterable[tuple[int, str]], *, language: str | None = None
+    lines: Iterable[tuple[int, str]], account: Account, *, language: str | None = None
 ) -> list[Answer]:
-    answers = []
-    first_lines: dict[str, int] = {}
+    answers: dict[int, Answer] = {}
     for number, line in lines:
-        with located(f"line {number}"):
+        with account.record("line", f"line {number}"):
             answer = _answer(decode_object(line), language)
             check_nesting(answer.extra, line)
-            first = first_lines.setdefault(answer.id, number)
-            if first != number:
-                raise InputError(f"the id {quoted(answer.id)} is already used on line {first}")
-        answers.append(answer)
-    return answers
+            answers[number] = answer
+    account.check_records()
+    first_lines: dict[str, int] = {}
+    for number, answer in answers.items():
+        if (first := first_lines.setdefault(answer.id, number)) != number:
+            raise InputError(
+                f"line {number}: the id {quoted(answer.id)} is already used on line {first}"
+            )
+    return list(answers.values())
 
 
 def records_table(lines: Iterable[tuple[int, str]]) -> Table:

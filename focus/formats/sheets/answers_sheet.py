@@ -55,32 +55,40 @@ def read_answers_sheet(table: Table, options: ReadOptions, account: Account) -> 
     _note_question_ids(columns, data, account)
     carried = _carried_columns(columns, targets, grades, options, account)
     maxima: dict[str, object] = {}
-    answers: list[Answer] = []
-    first_rows: dict[str, int] = {}
+    answers: dict[int, Answer] = {}
     known: dict[tuple[str, str], _Question] = {}
     question = _Question()
-    for number, cells in data:
+    for count, (number, cells) in enumerate(data, 1):
+        # A mistyped grade refuses the file, or the learner would lose that answer's points.
         with located(f"row {number}"):
+            verdict, keys = grades.verdict(cells), grades.keys(cells)
+        with account.record("row", f"row {number}"):
             question = _question(cells, columns, targets, question, known)
             if not columns.cell("question", cells):
                 account.remark("row", "with no question took the one above")
-            answer = _answer(cells, columns, question, str(len(answers) + 1), options)
-            verdict, keys = grades.verdict(cells), grades.keys(cells)
-            first = first_rows.setdefault(answer.id, number)
-            if first != number:
-                raise InputError(
-                    f"the id {quoted(answer.id)} is already used in row {first}; give each answer "
-                    "its own, or rename the column to have the answers numbered; if it names the "
-                    f"learner, add {column_option('learner', columns.header[columns.at['id']])}"
-                )
-        if "max_score" in keys:
-            maxima.setdefault(question.id, keys["max_score"])
-        extra = {name: cells[at] for name, at in carried.items()} | keys
-        answers.append(replace(answer, correct=verdict, extra=extra))
-    for answer in answers:  # like a target, a maximum is often typed only once
+            answer = _answer(cells, columns, question, str(count), options)
+            if "max_score" in keys:
+                maxima.setdefault(question.id, keys["max_score"])
+            extra = {name: cells[at] for name, at in carried.items()} | keys
+            answers[number] = replace(answer, correct=verdict, extra=extra)
+    account.check_records()
+    _check_ids(answers, columns)
+    for answer in answers.values():  # like a target, a maximum is often typed only once
         if answer.question_id in maxima:
             answer.extra.setdefault("max_score", maxima[answer.question_id])
-    return answers
+    return list(answers.values())
+
+
+def _check_ids(by_row: dict[int, Answer], columns: Columns) -> None:
+    first_rows: dict[str, int] = {}
+    for number, answer in by_row.items():
+        if (first := first_rows.setdefault(answer.id, number)) != number:
+            flag = column_option("learner", columns.header[columns.at["id"]])
+            raise InputError(
+                f"row {number}: the id {quoted(answer.id)} is already used in row {first}; give "
+                "each answer its own, or rename the column to have the answers numbered; if it "
+                f"names the learner, add {flag}"
+            )
 
 
 def _note_question_ids(columns: Columns, rows: Sequence[Row], account: Account) -> None:

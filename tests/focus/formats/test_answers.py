@@ -130,3 +130,25 @@ def test_the_field_of_the_verdict_can_be_named_in_xml(tmp_path):
     assert [a.correct for a in focus.read_answers(path, columns={"correct": "ok"})] == [True, False]
     with pytest.raises(InputError, match="nothing named 'right'"):
         focus.read_answers(path, columns={"correct": "right"})
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "line"),
+    [
+        ("a.csv", "id,question,target,answer,correct\n", "{id},Where?,Oban,In Oban,yes\n"),
+        (
+            "a.jsonl",
+            "",
+            '{{"id": "{id}", "question": "Where?", "targets": [], "answer": "Oban"}}\n',
+        ),
+    ],
+)
+def test_one_bad_answer_is_left_out_and_many_refuse_the_file(tmp_path, name, header, line):
+    def with_empty_ids(count):
+        ids = ["" if 5 <= k < 5 + count else f"a{k}" for k in range(20)]
+        return save(tmp_path / name, header + "".join(line.format(id=id) for id in ids))
+
+    with pytest.warns(FocusWarning, match=r"1 (row|line) that cannot be read \((row 7|line 6)"):
+        assert len(focus.read_answers(with_empty_ids(1))) == 19
+    with pytest.raises(InputError, match="8 of 20"):
+        focus.read_answers(with_empty_ids(8))

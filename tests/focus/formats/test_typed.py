@@ -135,10 +135,17 @@ def consensus():
 TAGS = ["B-PER", "B-PER", "O", "B-PLACE", "I-PLACE"]
 
 
-@pytest.mark.parametrize("name", ["train.conll", "train.iob2"])
-def test_a_consensus_as_columns_is_what_spacy_converts(tmp_path, consensus, name):
+@pytest.mark.filterwarnings("ignore::focus.FocusWarning")
+def test_a_consensus_as_conll_keeps_its_votes_as_in_release_1(tmp_path, consensus):
+    focus.write(consensus, tmp_path / "all.conll")
+    again = focus.read(tmp_path / "all.conll")
+    assert [(s.id, len(s.marks)) for s in again] == [("s1", 2), ("s2", 0)]
+
+
+def test_a_consensus_as_columns_is_what_spacy_converts(tmp_path, consensus):
     from spacy.training.converters import conll_ner_to_docs
 
+    name = "train.iob2"
     with pytest.warns(FocusWarning, match="1 span left out"):
         focus.write(consensus, tmp_path / name)
     (doc,) = conll_ner_to_docs((tmp_path / name).read_text(), no_print=True)

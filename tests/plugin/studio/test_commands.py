@@ -270,6 +270,12 @@ def test_an_import_that_breaks_off_leaves_no_project(cli, server, tmp_path, monk
     assert server.call("GET", "/api/projects/", params={"title": title})["results"] == []
 
 
+@pytest.mark.parametrize("flag", ["--split", "--merge-repeats"])
+def test_flags_that_would_regroup_tasks_are_refused(cli, server, tmp_path, flag):
+    failure = cli("studio", "pull", "--project", 1, flag, "--out", tmp_path / "m.jsonl", fails=True)
+    assert f"give {flag} to the command that reads" in failure.err
+
+
 def test_a_wrong_project_is_answered_with_the_right_ones(cli, server, tmp_path):
     project = new_project(server, [{"text": "Ja"}], title="Look here")
     failure = cli("studio", "pull", "--project", 10**6, "--out", tmp_path / "m.jsonl", fails=True)
