@@ -41,8 +41,7 @@ class SpanVotes:
     @classmethod
     def from_runs(cls, votes: Votes) -> "SpanVotes":
         """Each run of marks as a span, for votes that have no labels."""
-        continues = votes.marked & np.roll(votes.marked, 1)
-        continues[votes.vote_starts[:-1]] = False
+        continues = votes.continues_run
         first = np.flatnonzero(votes.marked & ~continues)
         last = np.flatnonzero(votes.marked & ~np.roll(continues, -1))
         vote = np.searchsorted(votes.vote_starts, first, side="right") - 1

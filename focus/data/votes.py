@@ -88,6 +88,13 @@ class Votes:
         # Summing casts the whole array, so the type is the narrowest that holds MAX_TOKENS.
         return np.add.reduceat(self.marked, self.vote_starts[:-1], dtype=np.int16).astype(np.int64)
 
+    @property
+    def continues_run(self) -> Bools:
+        """Per token vote, whether the vote marks both this token and the one before it."""
+        continues: Bools = self.marked & np.roll(self.marked, 1)
+        continues[self.vote_starts[:-1]] = False
+        return continues
+
     @cached_property
     def focus_counts(self) -> Ints:
         """Each token's number of votes that mark it."""

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import focus
-from focus import Corpus, InputError, apply_decisions, find_consensus, find_disputes
+from focus import Corpus, InputError, Sentence, apply_decisions, find_consensus, find_disputes
+from focus.consensus.typed import count_disputes
 from tests.focus.builders import noisy_corpus, sentence, typed_crowd, typed_sentence
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
@@ -117,3 +118,9 @@ def test_an_empty_decision_keeps_the_consensus():
     assert decided(corpus, "none", None).result.typed_focus == [(3, 4, "LOC")]
     with pytest.warns(focus.FocusWarning, match="nothing was decided"):
         assert decided(corpus, None, None).adjudicated is None
+
+
+def test_unlabelled_runs_that_overlap_are_one_dispute():
+    marks = {"a": [1, 1, 0, 0, 1, 0], "b": [0, 1, 1, 0, 0, 1]}
+    corpus = Corpus(Sentence(id=id, tokens=list("uvwxyz"), marks=marks) for id in ("s1", "s2"))
+    assert count_disputes(corpus) == (6, 6)
