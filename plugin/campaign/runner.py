@@ -150,9 +150,9 @@ class _Loop:
         """Read the last submissions, so that an export has them."""
         with suppress(ServerError):
             if self._dispatcher and self._ended_at:
-                self._dispatcher.read_everything()
+                self._dispatcher.reader.read_everything()
             elif self._dispatcher:
-                self._dispatcher.read_updates()
+                self._dispatcher.reader.read_updates()
 
     def _run_round(self, dispatcher: Dispatcher, snapshot: PlanSnapshot | None) -> None:
         dispatcher.run_round(snapshot)

@@ -137,7 +137,7 @@ def test_both_kinds_of_token_work_and_a_revoked_one_does_not(stock_server):
 
 @pytest.mark.live
 def test_all_pages_of_tasks_are_read(stock_server, monkeypatch):
-    monkeypatch.setattr("plugin.client._PAGE_SIZE", 2)
+    monkeypatch.setattr("plugin.client.server._PAGE_SIZE", 2)
     with Server(stock_server.url, stock_server.token) as server:
         project = new_project(server, [{"n": n} for n in range(4)])
         assert [task["data"]["n"] for task in server.tasks(project)] == [0, 1, 2, 3]

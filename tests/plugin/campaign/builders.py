@@ -74,7 +74,7 @@ class Stepper:
         self.dispatcher = Dispatcher(self.campaign, find_host(self.campaign, self.server))
 
     def step(self):
-        self.dispatcher.read_updates()
+        self.dispatcher.reader.read_updates()
         self.dispatcher.run_round(take_plan_snapshot(self.campaign.ledger, self.campaign.settings))
 
     def invite(self, name, **options):

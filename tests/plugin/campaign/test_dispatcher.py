@@ -74,14 +74,14 @@ def test_edits_repeats_deletions_skips_and_strangers(start):
         anna.http.post(path, json=unusable).raise_for_status()
     path = f"/api/tasks/{anna.next_task()['id']}/annotations/"
     stepper.server.call("POST", path, json=body(RIGHT))
-    stepper.dispatcher.read_everything()
+    stepper.dispatcher.reader.read_everything()
     assert votes(campaign) == {}
     assert states(campaign, "anna") == {"skipped": 2, "withdrawn": 1, "open": 3}
 
     deleted = stepper.answer(anna, RIGHT)["task"]
     assert len(votes(campaign)) == 1
     stepper.server.call("DELETE", f"/api/tasks/{deleted}/")
-    stepper.dispatcher.read_everything()
+    stepper.dispatcher.reader.read_everything()
     assert votes(campaign) == {}
 
 
@@ -242,7 +242,7 @@ def test_after_the_end_no_vote_can_be_changed(start, ending):
         anna.http.delete(path),
     ]
     assert [reply.status_code for reply in replies] == [403] * 3
-    stepper.dispatcher.read_everything()
+    stepper.dispatcher.reader.read_everything()
     assert list(votes(stepper.campaign).values()) == [RIGHT]
 
 

@@ -39,7 +39,7 @@ def test_from_invitation_to_removal(campaign):
 
     edit = {"result": write_result(Judgement(WRONG))}
     anna.http.patch(f"/api/annotations/{last['id']}/", json=edit).raise_for_status()
-    stepper.dispatcher.read_everything()
+    stepper.dispatcher.reader.read_everything()
     assert sorted(votes(campaign).values()) == [RIGHT, RIGHT, WRONG]
 
     rulings.remove(campaign, "anna")

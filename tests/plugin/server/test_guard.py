@@ -134,7 +134,7 @@ def test_of_every_route_only_the_allowlist_answers(scene, joined):
     ):
         readable = {request for request in PUBLIC | allowed if request.startswith("GET")}
         assert answering(joined.url, routes, ben.ids, credential, ["GET"]) == readable
-    scene.stepper.dispatcher.read_everything()
+    scene.stepper.dispatcher.reader.read_everything()
     assert votes(scene.campaign) == before
     assert answering(joined.url, routes, anna.ids, session) == PUBLIC | ABOUT_NOBODY_ELSE | OWN
 

@@ -9,8 +9,7 @@ import pytest
 
 import focus
 from focus import Corpus, Sentence
-from plugin import client
-from plugin.client import Server, Unavailable
+from plugin.client import Server, Unavailable, connection
 from plugin.interface import Judgement, write_result
 from tests.plugin.proxy import proxy
 from tests.plugin.stock import signed_in
@@ -29,7 +28,7 @@ def direct(stock_server):
 @pytest.fixture
 def behind(stock_server, monkeypatch):
     """Sends the commands through a proxy."""
-    monkeypatch.setattr(client, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(connection, "_FIRST_PAUSE_SECONDS", 0.01)
 
     def start(meddle=lambda request, forward: forward(request), token=stock_server.token):
         url = stack.enter_context(proxy(stock_server.url, meddle))
@@ -94,7 +93,7 @@ def test_a_campaign_takes_a_failed_renewal_as_an_outage(behind, personal_token):
 
 def test_a_rate_limit_is_waited_out(cli, behind, direct, sentences, monkeypatch):
     limited, pauses = set(), []
-    monkeypatch.setattr(client.time, "sleep", pauses.append)
+    monkeypatch.setattr(connection.time, "sleep", pauses.append)
 
     def meddle(request, forward):
         if request.url.path in limited:
