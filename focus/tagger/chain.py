@@ -3,36 +3,15 @@
 Telling "before" from "after" lets it learn that an answer has a focus, and seldom two.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from focus._util.arrays import Bools, Floats, Ints
-from focus.models.linear import fit_linear
+from focus._util.arrays import Bools, Floats, Ints, offsets
 
 # What can happen at a token. Each event has a weight for each feature.
 EVENTS = IN_FOCUS, OPENS, CLOSES, OPENS_FIRST = range(4)
 _LARGEST_SCORE = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """A matrix with a row for each token, kept as its sparse columns and then its dense ones."""
-
-    sparse: csr_matrix
-    dense: Floats
-
-    __array_ufunc__ = None  # NumPy then leaves `array @ inputs` to `__rmatmul__`.
-
-    def __matmul__(self, weights: Floats) -> Floats:
-        first, rest = np.split(weights, [self.sparse.shape[1]])
-        scores: Floats = self.sparse @ first + self.dense @ rest
-        return scores
-
-    def __rmatmul__(self, per_token: Floats) -> Floats:
-        return np.hstack([per_token @ self.sparse, per_token @ self.dense])
 
 
 def gold_events(marks: Bools, starts: Ints) -> Floats:
@@ -45,43 +24,51 @@ def gold_events(marks: Bools, starts: Ints) -> Floats:
     return np.column_stack(events).astype(float)
 
 
-def expected_events(scores: Floats, starts: Ints) -> tuple[Floats, float]:
-    """Each event's probability at each token, and the log partition function (forward-backward).
+class Chain:
+    """Forward-backward over the sentences with these offsets, all k-th tokens in one step."""
 
-    All sentences take their k-th step together, the longest first.
-    """
-    focus, opens, closes, first = np.exp(scores.clip(-_LARGEST_SCORE, _LARGEST_SCORE)).T
-    reopen = focus * opens
-    enter = reopen * first
-    lengths = np.diff(starts)
-    openings = starts[:-1][np.argsort(-lengths, kind="stable")]
-    steps = [openings[: (lengths > k).sum()] + k for k in range(lengths.max())]
+    def __init__(self, starts: Ints) -> None:
+        lengths = np.diff(starts)
+        openings = starts[:-1][np.argsort(-lengths, kind="stable")]
+        longer = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
+        self._tokens = np.concatenate([openings[:count] + k for k, count in enumerate(longer)])
+        self._places = np.argsort(self._tokens)
+        self._steps = [slice(*edges) for edges in pairwise(offsets(longer).tolist())]
 
-    arriving, totals = np.zeros((3, len(scores))), np.zeros(len(scores))
-    state: Floats = np.zeros((3, len(lengths)))
-    state[0] = 1
-    for at in steps:
-        before, inside, after = arriving[:, at] = state[:, : len(at)]
-        now_inside = before * enter[at] + inside * focus[at] + after * reopen[at]
-        state = np.stack([before, now_inside, inside * closes[at] + after])
-        totals[at] = state.sum(axis=0)
-        state /= totals[at]
+    def expected_events(self, scores: Floats) -> tuple[Floats, float]:
+        """Each event's probability at each token, and the log partition function."""
+        packed = scores.take(self._tokens, axis=0).T.copy()
+        focus, opens, closes, first = np.exp(packed.clip(-_LARGEST_SCORE, _LARGEST_SCORE))
+        reopen = focus * opens
+        enter = reopen * first
 
-    leaving, state = np.zeros((3, len(scores))), np.ones((3, len(lengths)))
-    for at in reversed(steps):
-        before, inside, after = leaving[:, at] = state[:, : len(at)] / totals[at]
-        state[0, : len(at)] = before + enter[at] * inside
-        state[1, : len(at)] = focus[at] * inside + closes[at] * after
-        state[2, : len(at)] = after + reopen[at] * inside
+        arriving, totals = np.zeros((3, len(scores))), np.zeros(len(scores))
+        state: Floats = np.zeros((3, self._steps[0].stop))
+        state[0] = 1
+        for at in self._steps:
+            before, inside, after = arriving[:, at] = state[:, : at.stop - at.start]
+            now_inside = before * enter[at] + inside * focus[at] + after * reopen[at]
+            state = np.array([before, now_inside, inside * closes[at] + after])
+            totals[at] = state.sum(axis=0)
+            state /= totals[at]
 
-    entered = arriving[0] * enter * leaving[1]
-    opened = entered + arriving[2] * reopen * leaving[1]
-    in_focus = opened + arriving[1] * focus * leaving[1]
-    closed = arriving[1] * closes * leaving[2]
-    return np.column_stack([in_focus, opened, closed, entered]), float(np.log(totals).sum())
+        leaving, state = np.zeros((3, len(scores))), np.ones((3, self._steps[0].stop))
+        for at in reversed(self._steps):
+            count = at.stop - at.start
+            before, inside, after = leaving[:, at] = state[:, :count] / totals[at]
+            state[0, :count] = before + enter[at] * inside
+            state[1, :count] = focus[at] * inside + closes[at] * after
+            state[2, :count] = after + reopen[at] * inside
+
+        entered = arriving[0] * enter * leaving[1]
+        opened = entered + arriving[2] * reopen * leaving[1]
+        in_focus = opened + arriving[1] * focus * leaving[1]
+        closed = arriving[1] * closes * leaving[2]
+        events = np.column_stack([in_focus, opened, closed, entered])
+        return events.take(self._places, axis=0), float(np.log(totals).sum())
 
 
-def fit_chain(inputs: Inputs, marks: Bools, starts: Ints, penalty: float) -> Floats:
-    """The chain's weights, with a column for each event."""
-    observed = gold_events(marks, starts)
-    return fit_linear(inputs, observed, partial(expected_events, starts=starts), penalty=penalty)
+def base_scores(events: Floats) -> Floats:
+    """The same scores for every token, under which spans are about as many and as long."""
+    marked, spans = events[:, IN_FOCUS].sum() + 1, events[:, OPENS].sum() + 1
+    return np.array([-spans / marked, np.log(spans / len(events)) - 1, np.log(spans / marked), 1])

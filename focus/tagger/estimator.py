@@ -7,6 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import DTypeLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -20,8 +21,9 @@ from focus.data.result import Result
 from focus.data.sentence import Sentence
 from focus.models.model_file import digest, load_model, save_model
 from focus.tagger.crowd import consensus_as_gold
-from focus.tagger.model import Model, TokenTable
+from focus.tagger.model import Model
 from focus.tagger.scores import TaggerScores, best_threshold, score
+from focus.tagger.table import TokenTable
 
 _KIND = "tagger"
 _FOLDS = 3
@@ -72,7 +74,8 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
             raise InputError(f"no sentence has gold; to learn from a crowd, give {crowd}")
         if corpus.gold.all() or not corpus.gold.any():
             warn("every token has the same label, so the tagger will give it to all")
-        tokens, lengths = self._describe(corpus), np.diff(corpus.token_starts)
+        # Single precision halves the memory, and is ample for fitting.
+        tokens, lengths = self._describe(corpus, np.float32), np.diff(corpus.token_starts)
         held_out = np.full(len(corpus.gold), np.nan)
         for fold in folds(corpus, _FOLDS, self.seed):
             log.info("Training without %s, to test on them", counted(fold.sum(), "sentence"))
@@ -129,11 +132,11 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         save_model(path, _KIND, self.learned_, self.pipeline)
 
-    def _describe(self, corpus: Corpus) -> TokenTable:
+    def _describe(self, corpus: Corpus, precision: DTypeLike = float) -> TokenTable:
         if unasked := sum(not (sentence.question or "").strip() for sentence in corpus):
             warn(f"no question for {counted(unasked, 'sentence')}, and focus depends on it")
         log.info("Analysing %s", counted(len(corpus), "sentence"))
-        return TokenTable.of(corpus, self.pipeline)
+        return TokenTable.of(corpus, self.pipeline, precision)
 
 
 def load_tagger(path: AnyPath, *, pipeline: str | None = None) -> Tagger:

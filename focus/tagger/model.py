@@ -1,69 +1,27 @@
 """The tagger's model: the mean of a chain over the sentence and a regression on each token."""
 
-from dataclasses import dataclass, replace
-
 import msgspec
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
+from sklearn.preprocessing import StandardScaler
 
-from focus._util.arrays import Bools, Floats, Ints, offsets
+from focus._util.arrays import Bools, Floats, offsets
 from focus._util.errors import InputError
-from focus.data.corpus import Corpus
-from focus.models.linear import fit_linear, logistic
+from focus.models.linear import Family, logistic, logit
 from focus.models.model_file import require
-from focus.models.scaling import Scaler, fit_scaler
-from focus.tagger.chain import EVENTS, IN_FOCUS, Inputs, expected_events, fit_chain
-from focus.tagger.features import describe
-from focus.tagger.parsing import parse
+from focus.models.scaling import Scaler
+from focus.tagger.chain import EVENTS, IN_FOCUS, Chain, base_scores, gold_events
+from focus.tagger.inputs import Inputs, fit_weights
+from focus.tagger.table import TokenTable
 
 _MIN_COUNT = 3
+_LEAST_DEVIATION = 0.05  # keeps a measure that hardly varied from swamping the others
 _MEASURE_SCALE = 0.3
 _CHAIN_PENALTY = 20.0
 _TOKEN_PENALTY = 25.0
 # A large constant input is in effect an intercept that the penalty spares.
 _CONSTANT = 3.0
-
-
-@dataclass(frozen=True, eq=False)
-class TokenTable:
-    """A row for each token of some sentences."""
-
-    starts: Ints
-    measures: Floats
-    measure_names: list[str]
-    categories: Ints  # places in `names`
-    names: list[str]
-
-    @classmethod
-    def of(cls, corpus: Corpus, pipeline: str | None) -> "TokenTable":
-        numbers: dict[str, int] = {}
-        measures, categories = {}, {}
-        for place, text, question in parse(corpus, pipeline):
-            measure_names, measures[place], columns = describe(text, question, corpus[place].form)
-            numbered = [
-                [numbers.setdefault(f"{name}={value}", len(numbers)) for value in column]
-                for name, column in columns.items()
-            ]
-            categories[place] = np.array(numbered).T
-        places = range(len(corpus))
-        return cls(
-            corpus.token_starts,
-            np.vstack([measures[place] for place in places]),
-            measure_names,
-            np.vstack([categories[place] for place in places]),
-            list(numbers),
-        )
-
-    def select(self, sentences: Bools) -> "TokenTable":
-        lengths = np.diff(self.starts)
-        rows = np.repeat(sentences, lengths)
-        return replace(
-            self,
-            starts=offsets(lengths[sentences]),
-            measures=self.measures[rows],
-            categories=self.categories[rows],
-        )
 
 
 class Encoder(Scaler, frozen=True):
@@ -74,26 +32,40 @@ class Encoder(Scaler, frozen=True):
 
     @classmethod
     def fit(cls, tokens: TokenTable) -> "Encoder":
-        common = np.flatnonzero(np.bincount(tokens.categories.ravel()) >= _MIN_COUNT)
-        scaler = fit_scaler(tokens.measures, floor=0.05)
-        names = sorted(tokens.names[i] for i in common)
-        return cls(scaler.mean, scaler.scale / _MEASURE_SCALE, names, tokens.measure_names)
+        counts, scaler = np.zeros(tokens.category_count, dtype=int), StandardScaler()
+        for measures, categories in tokens.blocks():
+            counts += np.bincount(categories.ravel(), minlength=len(counts))
+            scaler.partial_fit(measures)
+        is_common = (counts >= _MIN_COUNT).tolist()
+        names = sorted(
+            f"{kind}={value}"
+            for kind, values in tokens.numbers.items()
+            for value, number in values.items()
+            if is_common[number]
+        )
+        scale = np.maximum(np.sqrt(scaler.var_), _LEAST_DEVIATION) / _MEASURE_SCALE
+        return cls(scaler.mean_, scale, names, tokens.measure_names)
 
     def encode(self, tokens: TokenTable) -> Inputs:
         if tokens.measures.shape[1] != len(self.mean):
             raise InputError("the tagger's weights do not fit this pipeline; train it again")
         if self.measure_names not in (None, tokens.measure_names):
             raise InputError("the tagger was trained on other features; train it again")
-        known = {name: column for column, name in enumerate(self.names)}
-        columns = np.array([known.get(name, -1) for name in tokens.names])[tokens.categories]
-        seen = columns >= 0
-        categories = sparse.csr_matrix(
-            (np.ones(seen.sum()), columns[seen], offsets(seen.sum(axis=1))),
-            shape=(len(columns), len(known)),
-        )
-        measures = self(tokens.measures)
-        dense = np.column_stack([measures, np.full(len(measures), _CONSTANT)])
-        return Inputs(categories, dense)
+        column_of = np.full(tokens.category_count, -1, dtype=np.int32)
+        for column, name in enumerate(self.names):
+            kind, _, value = name.partition("=")
+            if (number := tokens.numbers.get(kind, {}).get(value)) is not None:
+                column_of[number] = column
+        dense = np.full((len(tokens.rows), len(self.mean) + 1), _CONSTANT, tokens.measures.dtype)
+        seen, counts, at = [], [], 0
+        for measures, categories in tokens.blocks():
+            dense[at : (at := at + len(measures)), :-1] = self(measures)
+            columns = column_of[categories]
+            seen.append(columns[columns >= 0])
+            counts.append((columns >= 0).sum(axis=1))
+        indices, seen = np.concatenate(seen), []
+        parts = np.ones(len(indices), dtype=dense.dtype), indices, offsets(np.concatenate(counts))
+        return Inputs(sparse.csr_matrix(parts, shape=(len(dense), len(self.names))), dense)
 
 
 class Model(msgspec.Struct, frozen=True):
@@ -110,13 +82,25 @@ class Model(msgspec.Struct, frozen=True):
     @classmethod
     def fit(cls, tokens: TokenTable, marks: Bools) -> "Model":
         encoder = Encoder.fit(tokens)
-        inputs = encoder.encode(tokens)
-        chain = fit_chain(inputs, marks, tokens.starts, _CHAIN_PENALTY)
-        by_token = fit_linear(inputs, marks.astype(float), logistic, penalty=_TOKEN_PENALTY)
-        return cls(encoder, chain.round(5), by_token.round(5))
+        inputs, events = encoder.encode(tokens), gold_events(marks, tokens.starts)
+
+        def fitted(targets: Floats, family: Family, penalty: float, base: Floats) -> Floats:
+            start = np.zeros((inputs.width, *targets.shape[1:]))
+            start[-1] = base / _CONSTANT
+            weights = fit_weights(
+                inputs, targets, family, tokens.starts, penalty=penalty, start=start
+            )
+            return weights.round(5)
+
+        expected, share = Chain(tokens.starts).expected_events, (marks.sum() + 1) / (len(marks) + 2)
+        return cls(
+            encoder,
+            fitted(events, expected, _CHAIN_PENALTY, base_scores(events)),
+            fitted(events[:, IN_FOCUS], logistic, _TOKEN_PENALTY, logit(share)),
+        )
 
     def probability(self, tokens: TokenTable) -> Floats:
         inputs = self.encoder.encode(tokens)
-        in_chain = expected_events(inputs @ self.chain, tokens.starts)[0][:, IN_FOCUS]
+        in_chain = Chain(tokens.starts).expected_events(inputs @ self.chain)[0][:, IN_FOCUS]
         mean: Floats = (in_chain + expit(inputs @ self.token)) / 2
         return mean

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from focus._util.arrays import offsets
-from focus.tagger.chain import expected_events, gold_events
+from focus.tagger.chain import Chain, gold_events
 from focus.tagger.tree import Tree
 
 
@@ -23,14 +23,14 @@ def test_forward_backward_equals_the_sum_over_all_markings():
     scores = np.random.default_rng(0).normal(size=(7, 4))
     every = np.array([gold_events(np.array(m), starts) for m in product([False, True], repeat=7)])
     weights = np.exp((every * scores).sum(axis=(1, 2)))
-    expected, log_partition = expected_events(scores, starts)
+    expected, log_partition = Chain(starts).expected_events(scores)
     assert log_partition == pytest.approx(np.log(weights.sum()))
     assert expected == pytest.approx(np.average(every, axis=0, weights=weights))
 
 
 @pytest.mark.parametrize("score", [-1e3, 1e3])
 def test_extreme_scores_stay_finite_in_a_long_sentence(score):
-    expected, _ = expected_events(np.full((500, 4), score), offsets([500]))
+    expected, _ = Chain(offsets([500])).expected_events(np.full((500, 4), score))
     assert np.isfinite(expected).all()
 
 
