@@ -1,6 +1,7 @@
 """Array types, and the helpers for ragged data kept flat with offsets."""
 
 import io
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -45,7 +46,9 @@ def flatten_marks(rows: Iterable[Sequence[int]]) -> Bools:
 
 def run_sums(values: Bools | Ints | Floats, starts: Ints) -> Floats:
     """The sum of each run of `values`, given the runs' offsets. No run may be empty."""
-    return np.add.reduceat(values, starts[:-1], dtype=np.float64)
+    # Summing casts the whole array first, so counts take a narrow type.
+    kind = np.int32 if values.dtype == np.bool_ else np.float64
+    return np.add.reduceat(values, starts[:-1], dtype=kind).astype(np.float64, copy=False)
 
 
 def ratio(numerator: Floats | Ints, denominator: Floats | Ints) -> Floats:
@@ -57,4 +60,4 @@ def ratio(numerator: Floats | Ints, denominator: Floats | Ints) -> Floats:
 
 def defined(value: float | Floats) -> float | None:
     """The number for a file or a table, where "undefined" is None and never NaN."""
-    return None if np.isnan(value) else float(value)
+    return None if math.isnan(value) else float(value)

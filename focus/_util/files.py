@@ -135,7 +135,7 @@ def new_folder(path: AnyPath) -> Iterator[Path]:
 @contextmanager
 def writing_bytes(path: AnyPath) -> Iterator[IO[bytes]]:
     """A stream that replaces `path` when it closes, and is compressed if that ends in `.gz`."""
-    with replacing(path) as partial, partial.open("wb") as stream:
+    with replacing(path) as partial, partial.open("wb", buffering=2**20) as stream:
         if is_gzipped(Path(path)):
             # No name and no time in the header, so that the same data gives the same bytes.
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:

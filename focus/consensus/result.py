@@ -14,7 +14,7 @@ from focus._util.errors import InputError, chosen, counted, listed, option, warn
 from focus._util.notebook import SHOWN_ROWS, html_view
 from focus.consensus.choices import Method, Ties
 from focus.consensus.gate import Gate, Gated, Standing, apply_gate
-from focus.consensus.methods import Estimate, estimate
+from focus.consensus.methods import Estimate, estimate, estimate_together
 from focus.consensus.typed import TYPED_METHODS, TypedEstimate, runs_as_spans, typed_estimate
 from focus.consensus.vote import draw_ties, expected_labels
 from focus.data.corpus import Corpus, as_corpus
@@ -70,10 +70,20 @@ class Consensus:
         return self._gated.corpus
 
     def estimate_by(self, method: Method) -> Estimate:
-        """What `method` makes of the same votes. Its own method's estimate is not made again."""
-        if method is self.method:
-            return Estimate(self.probability, self.expected_agreement, self.threshold)
-        return estimate(self._gated.corpus, method, pipeline=self.pipeline)
+        """What `method` makes of the same votes. No estimate is made twice."""
+        if method not in self._estimates:
+            self._estimates[method] = estimate(self._gated.corpus, method, pipeline=self.pipeline)
+        return self._estimates[method]
+
+    def estimates(self) -> dict[Method, Estimate]:
+        """`estimate_by` for every method."""
+        missing = [method for method in Method if method not in self._estimates]
+        self._estimates.update(estimate_together(self._gated.corpus, missing, self.pipeline))
+        return {method: self._estimates[method] for method in Method}
+
+    @cached_property
+    def _estimates(self) -> dict[Method, Estimate]:
+        return {self.method: Estimate(self.probability, self.expected_agreement, self.threshold)}
 
     @cached_property
     def focus(self) -> Bools:

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from focus._util.arrays import Bools, Floats, Ints
+from focus._util.arrays import Bools, Floats
 from focus.consensus.choices import Method, Ties
 from focus.consensus.methods import Estimate
 from focus.data.corpus import Corpus
 from focus.data.spans import FOCUS, Span
-from focus.data.votes import Votes
 from focus.text.alignment import marked_runs
 
 if TYPE_CHECKING:
@@ -74,7 +73,7 @@ def count_disputes(corpus: Corpus) -> tuple[int, int]:
     """
     votes = corpus.votes
     if not corpus.is_typed or corpus.span_votes.is_one_layer:
-        support, voters, cluster = votes.focus_counts, votes.per_token, _run_clusters(votes)
+        support, voters, cluster = votes.focus_counts, votes.per_token, votes.run_clusters
     else:
         from focus.models.candidates import Candidates
 
@@ -84,15 +83,6 @@ def count_disputes(corpus: Corpus) -> tuple[int, int]:
     disputed = (support > 0) & (support < voters)
     tied = disputed & (2 * support == voters)
     return len(np.unique(cluster[disputed])), len(np.unique(cluster[tied]))
-
-
-def _run_clusters(votes: Votes) -> Ints:
-    """`SpanVotes.token_clusters` for runs of marks, without the memory that their spans take."""
-    is_joined = np.zeros(votes.token_starts[-1], dtype=bool)
-    continuing = np.flatnonzero(votes.continues_run)
-    per_vote = np.diff(np.searchsorted(continuing, votes.vote_starts))
-    is_joined[continuing + np.repeat(votes.shifts, per_vote)] = True
-    return np.cumsum(~is_joined, dtype=np.int64)
 
 
 def _by_sentence(candidates: "Candidates", probability: Floats, which: Bools) -> Scores:

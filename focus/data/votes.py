@@ -95,6 +95,15 @@ class Votes:
         continues[self.vote_starts[:-1]] = False
         return continues
 
+    @property
+    def run_clusters(self) -> Ints:
+        """Per token, a number that it shares with its neighbours as far as runs join them."""
+        is_joined = np.zeros(self.token_starts[-1], dtype=bool)
+        continuing = np.flatnonzero(self.continues_run)
+        per_vote = np.diff(np.searchsorted(continuing, self.vote_starts))
+        is_joined[continuing + np.repeat(self.shifts, per_vote)] = True
+        return np.cumsum(~is_joined, dtype=np.int64)
+
     @cached_property
     def focus_counts(self) -> Ints:
         """Each token's number of votes that mark it."""

@@ -11,6 +11,7 @@ from focus.data.sentence import Sentence
 from focus.evaluation.scores import sum_by
 
 RESAMPLES = 1000
+_BLOCK = 20
 _MOST_KEPT_UNITS = 100_000
 Interval = tuple[float, float]
 
@@ -34,14 +35,15 @@ def resample(counts: Floats, units: Ints, *, seed: int) -> Floats:
         return np.empty((0, counts.shape[1]))
     totals = sum_by(counts, unit, size)
     weights = _kept_weights(size, seed) if size <= _MOST_KEPT_UNITS else _weights(size, seed)
-    return np.array([times @ totals for times in weights])
+    return np.vstack([block @ totals for block in weights])
 
 
 def _weights(size: int, seed: int) -> Iterator[NDArray[np.uint8]]:
-    """For each sample, how often it has drawn each unit."""
+    """For each sample, how often it has drawn each unit. The samples come in blocks."""
     generator = np.random.default_rng(seed)
-    for _ in range(RESAMPLES):
-        yield np.bincount(generator.integers(size, size=size), minlength=size).astype(np.uint8)
+    for _ in range(RESAMPLES // _BLOCK):
+        draws = (generator.integers(size, size=size) for _ in range(_BLOCK))
+        yield np.array([np.bincount(drawn, minlength=size) for drawn in draws], dtype=np.uint8)
 
 
 @lru_cache(maxsize=1)

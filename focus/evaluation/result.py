@@ -107,7 +107,7 @@ class Evaluation:
         """Every method on the same votes, against gold. The models are fitted on first use."""
         if not self.counts.scored:
             return []
-        return compare_methods(self._scored, {method: self._estimate(method) for method in Method})
+        return compare_methods(self._scored, self._scored.consensus.estimates())
 
     @cached_property
     def annotator_rates(self) -> list[AnnotatorRates]:
@@ -183,13 +183,9 @@ class Evaluation:
     def _repr_html_(self) -> str:
         return html_view(repr(self), self.to_frame(), cautions=self.cautions)
 
-    @cached_property
+    @property
     def _calibrated(self) -> Estimate:
         return self._scored.consensus.estimate_by(Method.CALIBRATED)
-
-    def _estimate(self, method: Method) -> Estimate:
-        is_kept = method is Method.CALIBRATED
-        return self._calibrated if is_kept else self._scored.consensus.estimate_by(method)
 
 
 def evaluate(

@@ -17,6 +17,7 @@ from focus._util.arrays import Floats
 # From scores to the expected targets and the summed log partition function.
 Family = Callable[[Floats], tuple[Floats, float]]
 
+_BLOCK = 4096  # examples at a time, which stay in the processor's cache
 _DECIMALS = 6
 _LEAST_VARIANCE = 1e-3
 _STANDARD_ERRORS = 1e-3
@@ -94,8 +95,11 @@ def fit_logistic(
 ) -> Floats:
     """Coefficients for sigmoid(offset + coefficients @ inputs), for a few inputs as rows."""
     predicted = sigmoid(offset + (np.zeros(len(inputs)) if start is None else start) @ inputs)
-    scaled = inputs * np.sqrt(np.maximum(predicted * (1 - predicted), _LEAST_VARIANCE))
-    curvature = scaled @ scaled.T + penalty * np.eye(len(inputs))
+    deviation = np.sqrt(np.maximum(predicted * (1 - predicted), _LEAST_VARIANCE))
+    curvature = penalty * np.eye(len(inputs))
+    for at in range(0, len(deviation), _BLOCK):
+        scaled = inputs[:, at : at + _BLOCK] * deviation[at : at + _BLOCK]
+        curvature += scaled @ scaled.T
     basis = np.linalg.inv(np.linalg.cholesky(curvature)).T
     # In this basis the gradient is about the distance to the optimum, in standard errors.
     return fit_linear(

@@ -41,7 +41,7 @@ class TokenFeatures:
     @cached_property
     def within_sentence(self) -> dict[str, Ints]:
         """The columns again, with no category shared between two sentences."""
-        return {name: _crossed(self.sentence, column) for name, column in self.columns.items()}
+        return {name: _by_sentence(self.sentence, column) for name, column in self.columns.items()}
 
 
 def token_features(corpus: Corpus, *, pipeline: str | None = None) -> TokenFeatures:
@@ -176,14 +176,15 @@ def _given(corpus: Corpus, spellings: list[str], spelling: Ints) -> Bools:
         asked = [(at, t) for at, text in enumerate(wordings) for t in set(question_tokens(text))]
         tokens = np.flatnonzero(np.repeat(is_own, lengths))
         own, used = pd.factorize(spelling[tokens])
+        asked_spelling, distinct_asked = pd.factorize(np.array([t for _, t in asked], dtype=object))
         words = [word(spellings[index], language) for index in used]
-        words += [word(token, language) for _, token in asked]
+        words += [word(token, language) for token in distinct_asked]
         questions = np.r_[np.repeat(question, lengths[is_own]), [at for at, _ in asked]].astype(int)
-        which = np.r_[own, np.arange(len(used), len(words))]
+        partners = len(used) + asked_spelling
         for shared in (_numbered(w.plain[:1] for w in words), _numbered(w.lemma for w in words)):
-            key = questions * len(words) + shared[which]
+            key = questions * len(words) + shared[np.r_[own, partners]]
             token, partner = _equal_keys(key[: len(tokens)], key[len(tokens) :])
-            pair, distinct = pd.factorize(own[token] * len(words) + len(used) + partner)
+            pair, distinct = pd.factorize(own[token] * len(words) + partners[partner])
             sides = ([words[i] for i in side.tolist()] for side in np.divmod(distinct, len(words)))
             if len(pair):
                 given[tokens[token[match_pairs(*sides)[pair]]]] = True
@@ -221,8 +222,19 @@ def _numbered(values: Iterable[Hashable]) -> Ints:
 def _crossed(first: Ints, *others: Ints) -> Ints:
     """One category for each combination that occurs."""
     for other in others:
-        first = pd.factorize(first * (other.max(initial=0) + 1) + other)[0].astype(np.int64)
+        first = first * (other.max(initial=0) + 1) + other
+        # Few combinations can stay as they are, since unused numbers then cost little.
+        if first.max(initial=0) > len(first):
+            first = pd.factorize(first)[0].astype(np.int64, copy=False)
     return first
+
+
+def _by_sentence(sentence: Ints, column: Ints) -> Ints:
+    """`_crossed` for keys that are nearly in order, where sorting is quicker than hashing."""
+    keys = sentence * (column.max(initial=0) + 1) + column
+    order, numbers = np.argsort(keys, kind="stable"), np.empty(len(keys), dtype=np.int64)
+    numbers[order] = np.cumsum(np.diff(keys[order], prepend=0) > 0)
+    return numbers
 
 
 def _shifted(column: Ints, starts: Ints, step: int) -> Ints:

@@ -59,6 +59,8 @@ def evaluate(
     consensus = flags.run(gold_flags.read(marks, reading))
     second = reading.corpus(compare) if compare else None
     result = focus.evaluate(consensus, min_votes=min_votes, compare=second, by=by or ())
+    if publishing.is_wanted and result.counts.scored:
+        consensus.estimates()  # all at once, before the summary asks for one of them
     if json:
         console.say_json(result.to_dict())
     else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from focus._util.errors import InputError, quoted
 from focus._util.files import AnyPath
@@ -96,7 +97,13 @@ def _clean_sentence(line: str, language: str | None) -> Sentence | None:
         fields["language"] = language
     empty_keys = tuple([key for key in raw if not fields.get(key, True)])
     take_typed_keys(fields, extra)
-    return sentence_or_document(**fields, extra=extra, empty_keys=empty_keys)
+    if set(map(len, fields["marks"].values())) != {len(clean.tokens)}:
+        return sentence_or_document(**fields, extra=extra, empty_keys=empty_keys)
+    # The votes are checked by now, and checking them again would take as long as decoding.
+    marks = fields.pop("marks")
+    sentence = sentence_or_document(**fields, extra=extra, empty_keys=empty_keys)
+    force_setattr(sentence, "marks", marks)
+    return sentence
 
 
 def write_marks(corpus: Corpus, path: AnyPath) -> None:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 
 from focus import Corpus, Sentence
 from focus.demo.bundled import read_bundled
@@ -18,12 +19,12 @@ def test_words_fold_case_and_neighbours_stop_at_the_sentence():
     assert columns["word"].tolist() == [0, 1, 0, 2]
     assert columns["word before"].tolist() == [0, 1, 0, 1]
     assert columns["word after"].tolist() == [2, 0, 3, 0]
-    assert columns["shape"].tolist() == [0, 1, 2, 1]
+    assert pd.factorize(columns["shape"])[0].tolist() == [0, 1, 2, 1]
 
 
 def test_an_inflected_word_of_the_question_is_given():
     given = token_features(corpus_of("Kindern", "Eltern", "wohnen")).columns["given around"]
-    assert given.tolist() == [0, 1, 0]
+    assert given[0] == given[2] != given[1]
 
 
 def test_a_sentence_without_a_group_is_its_own_document():
