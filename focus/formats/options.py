@@ -35,6 +35,8 @@ class ReadOptions:
     split: bool = False
     # A second file shares the options of the main input, so it need not have what they name.
     second_file: bool = False
+    # Inputs that will be merged must be cut into sentences alike, whatever their spans.
+    one_of_several: bool = False
     # Whether input that could be sentences or learners' answers is read as answers.
     wants_answers: bool = False
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -70,12 +70,12 @@ def read_answer_list(data: Input, options: ReadOptions) -> list[Answer]:
 
 def read_content(data: Input, options: ReadOptions) -> Content:
     account, name = Account(), input_name(data)
-    reader = _Reader(options, account)
     if isinstance(data, Path | Sequence):
         paths = [data] if isinstance(data, Path) else files.distinct(data)
+        reader = _Reader(replace(options, one_of_several=len(paths) > 1), account)
         read = [file for path in paths for file in reader.read(path, path)]
     else:
-        read = reader.read(data, FRAME_NAME)
+        read = _Reader(options, account).read(data, FRAME_NAME)
     content = _joined(read, name, options, account)
     if not isinstance(content, Corpus):
         return content

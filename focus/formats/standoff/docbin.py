@@ -1,8 +1,11 @@
 """spaCy's DocBin: a Doc for each sentence, with a span group for each annotator."""
 
+import struct
 import zlib
 from bisect import bisect_left
 from typing import Any
+
+import msgspec
 
 from focus._util.errors import InputError, counted, listed, located, quoted, warn
 from focus._util.files import AnyPath, check_size, writing_bytes
@@ -21,6 +24,14 @@ from focus.formats.values import as_id
 # Where spaCy's span categorizer looks for its training data.
 _TRAINING = "sc"
 _KEY = "focuscrowd"
+# The id, the knowledge base's id, the label, and the edges in tokens and in characters.
+_PACKED_SPAN = struct.Struct(">QQQllll")
+_Groups = dict[str, list[tuple[int, int, str]]]
+
+
+class _PackedGroup(msgspec.Struct):
+    name: str
+    spans: list[bytes]
 
 
 def write_docbin(corpus: Corpus, path: AnyPath) -> None:
@@ -101,13 +112,14 @@ def _words(sentence: Sentence, *, is_exact: bool) -> tuple[list[str], list[bool]
 
 def read_docbin(source: Source, collector: Collector) -> None:
     docs = _docs(source.buffer.read())
-    collector.is_ours = all(_KEY in doc.user_data for doc in docs)
-    for number, doc in enumerate(docs, 1):
+    collector.is_ours = all(_KEY in doc.user_data for doc, _ in docs)
+    for number, (doc, groups) in enumerate(docs, 1):
         with collector.record("document", f"document {number}"):
-            _add(doc, str(number), collector)
+            _add(doc, groups, str(number), collector)
 
 
-def _docs(packed: bytes) -> list[Any]:
+def _docs(packed: bytes) -> list[tuple[Any, _Groups]]:
+    """Each Doc, and its span groups."""
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -116,22 +128,41 @@ def _docs(packed: bytes) -> list[Any]:
         for start in range(0, len(packed), 2**14):
             size += len(unpacker.decompress(packed[start : start + 2**14]))
             check_size(size, len(packed))
-        return list(DocBin(store_user_data=True).from_bytes(packed).get_docs(Vocab()))
+        stored, vocabulary = DocBin(store_user_data=True).from_bytes(packed), Vocab()
+        # spaCy searches for plugins each time it unpacks a group, which takes 90% of its time.
+        groups, stored.span_groups = stored.span_groups, [b""] * len(stored)
+        docs = zip(stored.get_docs(vocabulary), groups, strict=True)
+        return [(doc, _unpacked(own, vocabulary.strings)) for doc, own in docs]
     except InputError:
         raise
     except Exception as error:  # spaCy has no error of its own for a damaged file
         raise InputError(f"this is not a readable spaCy DocBin ({quoted(str(error))})") from None
 
 
-def _groups(doc: Any) -> dict[str, list[Any]]:
-    """Our files repeat one group for training. In others, that group or the entities are gold."""
-    groups = {layer_named(name): list(doc.spans[name]) for name in doc.spans if name != _TRAINING}
-    if _KEY not in doc.user_data and (_TRAINING in doc.spans or doc.has_annotation("ENT_IOB")):
-        groups.setdefault(GOLD, list(doc.spans.get(_TRAINING, doc.ents)))
+def _unpacked(packed: bytes, strings: Any) -> _Groups:
+    """spaCy packs a list of groups or, in later versions, each group with its keys."""
+    stored = msgspec.msgpack.decode(packed) if packed else []
+    groups: _Groups = {}
+    for content in stored:
+        group = msgspec.msgpack.decode(content, type=_PackedGroup)
+        fields = map(_PACKED_SPAN.unpack, group.spans)
+        spans = [(start, end, strings[label]) for _, _, label, start, end, _, _ in fields]
+        groups |= dict.fromkeys(
+            stored[content] if isinstance(stored, dict) else [group.name], spans
+        )
     return groups
 
 
-def _add(doc: Any, number: str, collector: Collector) -> None:
+def _layers(doc: Any, groups: _Groups) -> _Groups:
+    """Our files repeat one group for training. In others, that group or the entities are gold."""
+    layers = {layer_named(name): spans for name, spans in groups.items() if name != _TRAINING}
+    if _KEY not in doc.user_data and (_TRAINING in groups or doc.has_annotation("ENT_IOB")):
+        entities = [(span.start, span.end, span.label_) for span in doc.ents]
+        layers.setdefault(GOLD, groups.get(_TRAINING, entities))
+    return layers
+
+
+def _add(doc: Any, groups: _Groups, number: str, collector: Collector) -> None:
     ours = doc.user_data.get(_KEY)
     described = ours if isinstance(ours, dict) else {"id": number, "text": doc.text}
     gaps = described.get("gaps")
@@ -143,16 +174,15 @@ def _add(doc: Any, number: str, collector: Collector) -> None:
     id, text = as_id(described.get("id"), "the id"), str(described.get("text") or "")
     draft = collector.sentence(id, text, [token.text for token in kept], **parsed_fields(described))
     positions = [token.i for token in kept]
-    groups = _groups(doc)
-    if not ours and list(groups) == [GOLD] and GOLD not in doc.spans:
+    layers = _layers(doc, groups)
+    if not ours and list(layers) == [GOLD] and GOLD not in groups:
         collector.unnamed.add(GOLD)
-    for layer, spans in groups.items():
+    for layer, spans in layers.items():
         runs = (
-            (bisect_left(positions, s.start), bisect_left(positions, s.end), s.label_)
-            for s in spans
+            (bisect_left(positions, a), bisect_left(positions, b), label) for a, b, label in spans
         )
         marks = draft.passage.over_tokens(
             (a, b, tidy_label(label)) for a, b, label in runs if a < b
         )
-        unanswered = any(means_not_answered(span.label_) for span in spans)
+        unanswered = any(means_not_answered(label) for _, _, label in spans)
         collector.add(draft, layer, NOT_ANSWERED if unanswered else marks)

@@ -107,6 +107,9 @@ def collect_documents(documents: Sequence[Document], collector: Collector) -> No
     _qualify_ids(documents)
     for same in copies.values():
         questions = _questions(same, main)
+        if not (questions or collector.options.split or collector.options.one_of_several):
+            joined = _join_wrapped_lines(same)
+            collector.remark("line", "joined to the one before, since a span crosses over", joined)
         for document in same:
             if collector.options.split and not questions and document.described is None:
                 _take_whole(document)
@@ -149,6 +152,27 @@ def _take_whole(document: Document) -> None:
     if document.units and document.units[0].tokens is None:
         document.units = [Unit(0, len(document.text))]
         document.attach(document.mentions)
+
+
+def _join_wrapped_lines(copies: Sequence[Document]) -> int:
+    """Make one unit of the lines that anyone's span crosses. Returns how many were joined on."""
+    continued = {
+        index
+        for document in copies
+        for index, unit in enumerate(document.units)
+        if unit.tokens is None and any(mention.is_continued for mention in unit.mentions)
+    }
+    for document in copies if continued else ():
+        units: list[Unit] = []
+        for index, line in enumerate(document.units):
+            if index in continued and units:
+                units[-1].end = line.end
+            else:
+                # The other lines keep the ids that they would have had.
+                units.append(Unit(line.start, line.end, id=f"{document.name}/{index + 1}"))
+        document.units = units
+        document.attach(document.mentions)
+    return len(continued)
 
 
 def _questions(copies: Sequence[Document], labels: set[str]) -> set[int]:

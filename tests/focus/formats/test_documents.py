@@ -111,13 +111,27 @@ def test_the_files_of_a_collection_are_cut_at_the_same_places(tmp_path):
     assert last == [{"anna": "noon The", "ben": "Bonn . It"}]
 
 
-def test_a_brat_span_over_a_line_end_stays_whole_with_split(tmp_path):
-    save(tmp_path / "a/d.txt", "Meet at the\r\nold mill today.\r\nBye.\r\n")
-    save(tmp_path / "a/d.ann", "T1\tPlace 8 12;13 21\tthe\r old mill\n")
-    corpus, said = read(tmp_path)
-    assert marked(corpus) == [{"a": "the"}, {"a": "old mill"}, {"a": ""}]
+def wrapped_lines(folder):
+    for name, spans in {"a": "8 12;13 21\tthe\r old mill", "b": "17 21\tmill"}.items():
+        save(folder / name / "d.txt", "Meet at the\r\nold mill today.\r\nBye.\r\n")
+        save(folder / name / "d.ann", f"T1\tPlace {spans}\n")
+    return folder
+
+
+def test_a_brat_span_over_a_line_end_joins_the_lines_for_everyone(tmp_path):
+    corpus, said = read(wrapped_lines(tmp_path))
+    assert marked(corpus) == [{"a": "the old mill", "b": "mill"}, {"a": "", "b": ""}]
+    assert [sentence.id for sentence in corpus] == ["d/1", "d/3"]
+    assert "1 line joined to the one before" in said
+    assert marked(focus.read(tmp_path, split=True)) == marked(corpus)
+
+
+def test_brat_folders_given_one_by_one_are_cut_alike(tmp_path):
+    folders = [wrapped_lines(tmp_path) / name for name in "ab"]
+    corpus, said = read(folders)
+    assert marked(corpus)[:2] == [{"a": "the", "b": ""}, {"a": "old mill", "b": "mill"}]
     assert "1 span cut at a line's end; split=True keeps them whole" in said
-    assert marked(focus.read(tmp_path, split=True)) == [{"a": "the old mill"}, {"a": ""}]
+    assert marked(focus.read(folders, split=True))[0] == {"a": "the old mill", "b": "mill"}
 
 
 def test_a_task_past_the_limit_is_split_unasked(tmp_path):

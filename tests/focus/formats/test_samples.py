@@ -69,7 +69,7 @@ def test_conll_columns_match_the_marks_file_that_they_were_made_from(samples, pu
 
 def test_brat_and_webanno(samples):
     corpus, _ = read(samples / "brat", labels="pathologie")
-    assert sum(bool(votes["brat"]) for votes in marked(corpus)) == 4
+    assert sum(bool(votes["brat"]) for votes in marked(corpus)) == 3  # one runs over two lines
     for path in (samples / "webanno-tsv3").iterdir():
         assert read(path, labels="all")[0].votes.marked.any()
 

@@ -4,6 +4,7 @@ import shutil
 import unicodedata
 from pathlib import Path
 
+import msgspec
 import openpyxl
 import pytest
 from hypothesis import Phase, given, settings
@@ -160,6 +161,23 @@ def test_spacy_opens_the_docbin(tmp_path, consensus):
     assert doc.text == "Sie wohnt in Köln."
     assert [span.text for span in (*doc.spans["sc"], *doc.ents)] == ["in Köln"] * 2
     assert [span.text for span in doc.spans["ben"]] == ["Köln"]
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_span_groups_are_read_as_spacy_packs_them(tmp_path, is_older):
+    from spacy.tokens import Doc, DocBin, Span
+    from spacy.vocab import Vocab
+
+    doc = Doc(Vocab(), ["Ann", "visits", "New", "York"])
+    doc.spans["a"] = [Span(doc, 0, 1, "PER"), Span(doc, 2, 4, "LOC", kb_id="Q60")]
+    doc.spans["b"] = [] if is_older else doc.spans["a"]
+    docs = DocBin(docs=[doc])
+    if is_older:
+        docs.span_groups = [msgspec.msgpack.encode([g.to_bytes() for g in doc.spans.values()])]
+    docs.to_disk(tmp_path / "in.spacy")
+    marks = focus.read(tmp_path / "in.spacy")[0].marks
+    assert list(marks["a"].spans) == [(0, 1, "PER"), (2, 4, "LOC")]
+    assert marks["b"] == ([0, 0, 0, 0] if is_older else marks["a"])
 
 
 def test_brat_files_stand_without_our_index(tmp_path, consensus):
