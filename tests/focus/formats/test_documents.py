@@ -112,9 +112,9 @@ def test_the_files_of_a_collection_are_cut_at_the_same_places(tmp_path):
 
 
 def wrapped_lines(folder):
-    for name, spans in {"a": "8 12;13 21\tthe\r old mill", "b": "17 21\tmill"}.items():
+    for name, line in {"a": "8 12;13 21\tthe\r old mill", "b": "17 21\tmill"}.items():
         save(folder / name / "d.txt", "Meet at the\r\nold mill today.\r\nBye.\r\n")
-        save(folder / name / "d.ann", f"T1\tPlace {spans}\n")
+        save(folder / name / "d.ann", f"T1\tPlace {line}\n")
     return folder
 
 
