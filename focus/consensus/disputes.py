@@ -162,6 +162,16 @@ def all_disputes(consensus: Consensus) -> Iterator[Dispute]:
             yield Dispute(sentence, start, end, versions, proposal, round(doubt, 6))
 
 
+def dispute_count(sentence: Sentence) -> int:
+    """How many disputes its votes leave to decide."""
+    if sentence.adjudicated is not None:
+        return 0
+    return sum(
+        len({tuple(by_voter.get(name, ())) for name in sentence.marks}) > 1
+        for _, _, by_voter in _clusters(sentence)
+    )
+
+
 def clipped(spans: Sequence[Span], start: int, end: int) -> Version:
     """The parts of the spans that lie in this stretch. A run of plain marks may reach beyond it."""
     parts = (Span(max(first, start), min(stop, end), label) for first, stop, label in spans)

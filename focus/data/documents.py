@@ -66,7 +66,7 @@ def split_documents(corpus: Corpus, *, every: bool) -> Corpus:
 
 def join_documents(sentences: Iterable[Sentence]) -> Corpus:
     """Each document as one `Sentence`. One that lacks a sentence or a vote stays as it is."""
-    return Corpus(whole for whole, _ in _documents(sentences))
+    return Corpus(whole for whole, _ in documents_in(sentences))
 
 
 def split_like(others: Iterable[Sentence], corpus: Corpus) -> list[Sentence]:
@@ -75,10 +75,10 @@ def split_like(others: Iterable[Sentence], corpus: Corpus) -> list[Sentence]:
     if not any(IN_DOCUMENT in s.extra for sentences in (others, corpus) for s in sentences):
         return others
     models: dict[str, dict[str, tuple[Sentence, list[Sentence]]]] = defaultdict(dict)
-    for whole, parts in _documents(corpus):
+    for whole, parts in documents_in(corpus):
         models[spelling(whole.tokens)][whole.id] = whole, parts
     found: list[Sentence] = []
-    for whole, parts in _documents(others):
+    for whole, parts in documents_in(others):
         alike = models.get(spelling(whole.tokens), {})
         model, like = alike.get(whole.id) or next(iter(alike.values()), (whole, []))
         if len(like) <= 1:
@@ -157,7 +157,7 @@ def _pieces(row: Marks, cuts: list[int], id: str) -> list[Marks]:
     return [TypedMarks(own, b - a) for own, (a, b) in zip(spans, pairwise(cuts), strict=True)]
 
 
-def _documents(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Sentence]]]:
+def documents_in(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Sentence]]]:
     """Each whole document with its sentences, and each other sentence with itself."""
     groups: dict[tuple[bool, str], list[tuple[_Place | None, Sentence]]] = defaultdict(list)
     for sentence in sentences:
@@ -194,7 +194,7 @@ def _joined(id: str, placed: list[tuple[_Place, Sentence]]) -> Sentence | None:
     extra = {key: value for key, value in parts[0].extra.items() if key != IN_DOCUMENT}
     return _with_rows(
         unchecked_copy(parts[0], extra=extra),
-        {key: _concatenated([own[key] for own in rows], starts) for key in rows[0]},
+        {key: concatenated_marks([own[key] for own in rows], starts) for key in rows[0]},
         id=id,
         text="".join(texts) + after,
         tokens=[token for part in parts for token in part.tokens],
@@ -202,7 +202,8 @@ def _joined(id: str, placed: list[tuple[_Place, Sentence]]) -> Sentence | None:
     )
 
 
-def _concatenated(pieces: list[Marks], starts: list[int]) -> Marks:
+def concatenated_marks(pieces: list[Marks], starts: list[int]) -> Marks:
+    """The marks of a document's sentences, which are cut by `starts`, as one row."""
     if all(piece == NOT_ANSWERED for piece in pieces):
         return NOT_ANSWERED
     spans = (

@@ -1,9 +1,7 @@
 """Which of a file's labels are read, and the other labels of the paper's scheme."""
 
-from collections.abc import Iterable
-
 from focus._util.errors import InputError, listed
-from focus.formats.options import ReadOptions, label_option
+from focus.formats.options import ReadOptions
 from focus.formats.sheets.tables import column_key
 from focus.text.questions import FORMS
 
@@ -41,18 +39,6 @@ def chosen_labels(found: set[str], options: ReadOptions, *, are_ours: bool) -> s
     if named is not None:
         return named
     return found if are_ours else set(filter(means_focus, found)) or found
-
-
-def focus_labels(found: Iterable[str], options: ReadOptions) -> set[str]:
-    """For where just one label can be used: those that the user named, or else the only one."""
-    labels = set(found)
-    named = named_labels(labels, options)
-    if named is None and len(labels) > 1:
-        raise InputError(
-            f"there are several labels: {listed(sorted(labels), most=20)}; "
-            f"pick with {label_option()}, or take every one with {label_option(EVERY_LABEL)}"
-        )
-    return labels if named is None else named
 
 
 def named_labels(labels: set[str], options: ReadOptions) -> set[str] | None:

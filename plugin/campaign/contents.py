@@ -6,16 +6,18 @@ import msgspec
 
 from focus.crowdwt.routing import draw_pilot
 from focus.data.corpus import Corpus
-from focus.data.sentence import NOT_ANSWERED, Sentence
+from focus.data.sentence import Sentence
+from plugin.campaign.labels import as_on_screen
 from plugin.campaign.store.ledger import Ledger
 from plugin.campaign.store.records import FROM_FILE, Role, State
 from plugin.campaign.store.sentences import EXPERT_SCHEME_KEYS
 from plugin.interface import Judgement
+from plugin.interface.scheme import Scheme
 
 Judgements = dict[Role, dict[str, Judgement]]
 
 
-def store_corpus(ledger: Ledger, corpus: Corpus) -> None:
+def store_corpus(ledger: Ledger, corpus: Corpus, scheme: Scheme) -> None:
     with ledger.transaction():
         for name in corpus.votes.annotators:
             ledger.annotators.add(name)
@@ -29,7 +31,7 @@ def store_corpus(ledger: Ledger, corpus: Corpus) -> None:
                     reason=FROM_FILE,
                     price=0,
                     state=State.SUBMITTED,
-                    vote=Judgement(marks if marks == NOT_ANSWERED else list(marks)),
+                    vote=Judgement(as_on_screen(marks, scheme)),
                 )
 
 

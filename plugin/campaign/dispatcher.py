@@ -36,6 +36,7 @@ class Dispatcher:
         self._prepared: set[tuple[str, int | None]] = set()  # seats, each with its project
         self._on_screen: set[int] = set()
         self._reviewed = -1  # the revision for which the third expert's tasks are right
+        host.apply_design()
 
     def run_round(self, snapshot: PlanSnapshot | None) -> None:
         seats = self.reader.read_updates()
@@ -104,7 +105,14 @@ class Dispatcher:
         votes, proposal = experts.shown_to(self.campaign, seat.role, given, snapshot)
         reading = self.campaign.settings.show_reading or seat.role != Role.CROWD
         data = {ASSIGNMENT_KEY: key}
-        return make_task(given, data, reading=reading, votes=votes, proposal=proposal)
+        return make_task(
+            given,
+            data,
+            reading=reading,
+            votes=votes,
+            proposal=proposal,
+            design=self.campaign.design,
+        )
 
     def _withdraw_surplus(self, seat: Seat) -> None:
         """Delete stale and doubled tasks, except one that may be on the screen.

@@ -9,8 +9,9 @@ from focus._util.errors import InputError, counted, quoted
 from focus._util.seeded_random import draw
 from focus.consensus.result import find_consensus
 from focus.data.corpus import Corpus
-from focus.data.cost import cost_of_votes
+from focus.data.cost import cost_of_votes, typed_cost
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.spans import TypedMarks, spans_of
 from plugin.campaign.contents import collected_corpus
 from plugin.campaign.folder import Campaign
 from plugin.campaign.gold import DISPUTE, read_sample, update_disputes
@@ -124,16 +125,20 @@ def shown_to(
     marks = counted_corpus[counted_corpus.positions[sentence.id]].marks
     alone = Corpus([replace(sentence, marks=marks, test=False, adjudicated=None)])
     [agreed] = find_consensus(alone, seed=campaign.settings.seed).to_corpus()
-    proposal: Marks | None = NOT_ANSWERED if agreed.result.not_answered else agreed.focus
+    proposal: Marks | None = NOT_ANSWERED if agreed.result.not_answered else agreed.consensus_marks
     votes = list(map(Judgement, marks.values()))
-    return votes, Judgement(proposal, sentence.form, sentence.answer_type) if proposal else None
+    forms = (sentence.form, sentence.answer_type) if campaign.design.is_focus_task else ()
+    return votes, Judgement(proposal, *forms) if proposal else None
 
 
 def _common_ground(sentence: Sentence, votes: list[Judgement]) -> Judgement:
     rows = [sentence.per_token(vote.marks) for vote in votes]
     forms, types = {vote.question_form for vote in votes}, {vote.answer_type for vote in votes}
+    marks = [min(column) for column in zip(*rows, strict=True)]
+    if TypedMarks in map(type, rows):
+        marks = TypedMarks(set.intersection(*(set(spans_of(row)) for row in rows)), len(marks))
     return Judgement(
-        [min(column) for column in zip(*rows, strict=True)],
+        marks,
         forms.pop() if len(forms) == 1 else None,
         types.pop() if len(types) == 1 else None,
     )
@@ -142,7 +147,8 @@ def _common_ground(sentence: Sentence, votes: list[Judgement]) -> Judgement:
 def _unsettled(campaign: Campaign, snapshot: PlanSnapshot) -> list[str]:
     """Sentences still disputed at `max_votes`, and then open ones whose cost is too high."""
     corpus = snapshot.review.counted
-    costs = dict(zip(corpus.positions, cost_of_votes(corpus.votes).tolist(), strict=True))
+    cost = typed_cost(corpus.span_votes) if corpus.is_typed else cost_of_votes(corpus.votes)
+    costs = dict(zip(corpus.positions, cost.tolist(), strict=True))
     cutoff = campaign.settings.routing.cutoff
     unsettled = [
         sentence.id

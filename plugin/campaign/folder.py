@@ -11,6 +11,7 @@ from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from textwrap import indent
 from typing import Self
 
 import msgspec
@@ -20,10 +21,13 @@ from focus._util.files import AnyPath, read_text, write_text
 from focus._util.inputs import spare
 from focus.data.corpus import Corpus
 from plugin.campaign.contents import store_corpus
+from plugin.campaign.labels import check_marks_fit, check_unchanged, record_labels
 from plugin.campaign.settings import Settings, check_url, parse_settings, read_settings
 from plugin.campaign.store.ledger import Ledger
 from plugin.interface import default_instructions, warn_of_labels
-from plugin.interface.wording import main_language
+from plugin.interface.design import Design, questions_in
+from plugin.interface.scheme import Scheme
+from plugin.interface.wording import main_language, read_wording, wording_text
 from plugin.secret_files import stored_secret
 from plugin.server.protocol import LINK_KEY_LENGTH
 
@@ -31,6 +35,7 @@ SETTINGS = "campaign.toml"
 LEDGER = "ledger.sqlite3"
 INSTRUCTIONS = "instructions.md"
 CONSENT = "consent.txt"
+WORDING = "wording.toml"
 SECRET = "secret"
 SERVER = "server"
 
@@ -48,7 +53,7 @@ class Campaign:
         self.settings = settings or read_settings(self.folder / SETTINGS)
         self.ledger = Ledger(self.folder / LEDGER)
         self.id: str = self.ledger.fact("id")
-        for name in (SETTINGS, LEDGER, INSTRUCTIONS, CONSENT, SECRET):
+        for name in (SETTINGS, LEDGER, INSTRUCTIONS, CONSENT, WORDING, SECRET):
             spare(self.folder / name)
         if not (self.folder / SECRET).exists() and self._has_used_secret():
             self.ledger.close()
@@ -56,6 +61,21 @@ class Campaign:
                 f"{self.folder / SECRET} is missing, and all links and pseudonyms come from it; "
                 "restore it from a backup, or fill it with new random text and send new links"
             )
+        try:
+            with located(self.folder / SETTINGS):
+                check_unchanged(self.ledger, self.settings.screen)
+        except InputError:
+            self.ledger.close()
+            raise
+
+    @cached_property
+    def design(self) -> Design:
+        wording = self.folder / WORDING
+        return Design(
+            scheme=self.settings.screen,
+            own_words=read_wording(wording) if wording.exists() else {},
+            questions=self.ledger.fact("questions") or "all",
+        )
 
     def _has_used_secret(self) -> bool:
         """Release 1 made the secret on first use, so its new folders have none."""
@@ -96,8 +116,8 @@ def template(name: str) -> str:
     return files(__package__).joinpath("templates", name).read_text("utf-8")
 
 
-def default_consent(language: str) -> str:
-    return template(f"consent-{language}.txt")
+def default_consent(language: str, design: Design) -> str:
+    return template(f"consent-{'' if design.is_focus_task else 'own-'}{language}.txt")
 
 
 def create_campaign(
@@ -112,6 +132,8 @@ def create_campaign(
     join: str = "",
     contact: str = "",
     seed: int = 0,
+    design: Design | None = None,
+    instructions: str = "",
 ) -> None:
     """Make a campaign in a new or empty folder. Marks in the corpus count as votes."""
     folder = Path(folder)
@@ -119,10 +141,12 @@ def create_campaign(
         raise InputError(f"{folder}: this is not an empty folder; choose a new one")
     if join:
         check_url(join, "the server to join")
-    language = main_language(corpus)
+    language, design = main_language(corpus), design or Design(questions=questions_in(corpus))
+    check_marks_fit(corpus, design.scheme)
     port = port or _free_port_from(Settings().server.port)
     text = _settings_text(
         budget,
+        design.scheme,
         language=language,
         strategy=strategy,
         price=price,
@@ -136,17 +160,21 @@ def create_campaign(
     with located("the settings"):
         settings = parse_settings(text)
     _warn_of_few_tests(corpus, settings)
-    warn_of_labels(corpus)
+    warn_of_labels(corpus, design.scheme)
     with writing_in(folder), _emptied_on_failure(folder):
-        write_text(folder / INSTRUCTIONS, default_instructions(language))
-        write_text(folder / CONSENT, default_consent(language))
+        instructions = instructions or default_instructions(language, design=design)
+        write_text(folder / INSTRUCTIONS, instructions)
+        write_text(folder / CONSENT, default_consent(language, design))
+        if design.own_words:
+            write_text(folder / WORDING, wording_text(design.own_words))
         folder.chmod(0o700)
         stored_secret(folder / SECRET)
         with closing(Ledger(folder / LEDGER, create=True)) as ledger:
             facts = {"id": secrets.token_hex(4), "has_secret": True, "budget": settings.pay.budget}
-            for name, value in facts.items():
+            for name, value in (facts | {"questions": design.questions}).items():
                 ledger.set_fact(name, value)
-            store_corpus(ledger, corpus)
+            record_labels(ledger, design.scheme)
+            store_corpus(ledger, corpus, design.scheme)
         write_text(folder / SETTINGS, text)  # last, so that a folder cut short is no campaign
 
 
@@ -164,15 +192,31 @@ def _emptied_on_failure(folder: Path) -> Iterator[None]:
         raise
 
 
-def _settings_text(budget: float | None, **chosen: object) -> str:
+def _settings_text(budget: float | None, scheme: Scheme, **chosen: object) -> str:
     defaults = Settings()
     values = msgspec.structs.asdict(defaults.routing) | msgspec.structs.asdict(defaults.tests)
-    filled = {
-        name: json.dumps(value, ensure_ascii=False) for name, value in (values | chosen).items()
-    }
+    values |= {"prompt": scheme.prompt, "overlap": scheme.overlap}
+    filled = {name: _toml(value) for name, value in (values | chosen).items()}
+    filled["labels"] = _labels_text(scheme)
     limited = budget is not None and budget != math.inf
     filled["budget"] = f"budget = {budget}" if limited else "# budget = 5000"
     return Template(template(SETTINGS)).substitute(filled)
+
+
+def _labels_text(scheme: Scheme) -> str:
+    table = "[[screen.labels]]\nname = {}\ncolour = {}\ndescription = {}"
+    if not scheme.labels:
+        return indent(table.format('"PER"', '"#e69f00"', '"A person"'), "# ")
+    return "\n\n".join(
+        table.format(
+            *map(_toml, (label.name, scheme.colours.get(label.name, ""), label.description))
+        )
+        for label in scheme.labels
+    )
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _free_port_from(first: int) -> int:

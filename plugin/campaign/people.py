@@ -116,7 +116,7 @@ def _check_link(campaign: Campaign, link: OpenLink) -> None:
     if not link.consent:
         raise InputError(f"{campaign.folder / CONSENT}: the consent text is empty")
     check_outcome_urls(link)
-    if link.consent == default_consent(campaign.settings.language).strip():
+    if link.consent == default_consent(campaign.settings.language, campaign.design).strip():
         warn(
             f"the consent text is still the sample; put your own in {campaign.folder / CONSENT} "
             "and run this again"

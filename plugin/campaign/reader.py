@@ -84,7 +84,8 @@ class SeatReader:
         if seat.project and seat.user:
             since = None if complete else sync.read_up_to(self.ledger, seat)
             tasks = self.host.tasks(seat, since)
-            sync.record_tasks(self.ledger, seat, tasks, complete=since is None)
+            labels = self.campaign.settings.screen.names
+            sync.record_tasks(self.ledger, seat, tasks, complete=since is None, labels=labels)
             self.certain.add(seat.key)
 
     def sweep(self, seats: list[Seat]) -> None:

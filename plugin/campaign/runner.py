@@ -21,6 +21,7 @@ from plugin.campaign.people import check_outcome_urls
 from plugin.campaign.planner import Planner, PlanSnapshot
 from plugin.campaign.status_page import serving_status
 from plugin.client import Server, ServerError, Unavailable
+from plugin.interface.wording import warn_of_missing_words
 from plugin.server.launcher import PrivateServer
 
 LOCK_FILE = "dispatcher.lock"
@@ -58,6 +59,7 @@ def run_campaign(
         stack.enter_context(_as_only_dispatcher(campaign))
         settings = campaign.settings
         _check_terms(campaign)
+        warn_of_missing_words(campaign.design.own_words)
         store_pilot(campaign.ledger, settings.routing.pilot_share, settings.seed)
         planner = Planner(campaign.folder, settings)
         planner.start()

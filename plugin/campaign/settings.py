@@ -14,6 +14,7 @@ from focus._util.files import reading_text
 from focus.consensus.choices import JUDGE_AFTER, SCORE_TO_COUNT, SCORE_TO_WORK, GateScore
 from focus.consensus.gate import Gate
 from focus.crowdwt.routing import Rules
+from plugin.interface.scheme import Scheme
 from plugin.server.launcher import local_url
 
 VERSION = 1
@@ -87,6 +88,7 @@ class Settings(_Table, frozen=True):
     show_reading: bool = False
     contact: str = ""
     seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] = 0
+    screen: Scheme = Scheme()
     routing: Routing = Routing()
     tests: Tests = Tests()
     pay: Pay = Pay()
@@ -118,6 +120,10 @@ def parse_settings(text: str) -> Settings:
             raise InputError("this is empty, so the budget is unknown; restore it from a backup")
         if isinstance(version := table.get("version"), int) and version > VERSION:
             raise InputError("this was made by a later focuscrowd; please upgrade")
+        if table.get("language", "en") not in ("de", "en"):
+            raise InputError(
+                'language must be "de" or "en"; for any other, put a wording.toml beside this file'
+            )
         settings = msgspec.convert(table, Settings)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise InputError(str(error).replace("`$.", "`")) from None

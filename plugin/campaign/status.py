@@ -3,9 +3,12 @@
 import math
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from focus.data.corpus import Corpus
 from focus.data.sentence import Sentence
+from focus.data.spans import spans_of
 from plugin.campaign.folder import Campaign
 from plugin.campaign.gold import GoldRound, gold_round, read_sample
 from plugin.campaign.places import Outcome, Places
@@ -55,6 +58,7 @@ class Status:
     budget: float | None
     free_places: int | None  # of the open link
     gold_round: GoldRound | None
+    labels: dict[str, int]  # the spans in the votes that count, by label; empty without labels
     annotators: list[Work]
 
 
@@ -83,8 +87,15 @@ def campaign_status(campaign: Campaign, snapshot: PlanSnapshot) -> Status:
             budget=budget if budget < math.inf else None,
             free_places=places.free(link, snapshot) if link else None,
             gold_round=gold_round(sample) if sample else None,
+            labels=_spans_by_label(corpus, campaign.settings.screen.names),
             annotators=work,
         )
+
+
+def _spans_by_label(corpus: Corpus, labels: Sequence[str]) -> dict[str, int]:
+    rows = (row for sentence in corpus for row in sentence.marks.values()) if labels else ()
+    counts = Counter(span.label for row in rows for span in spans_of(row))
+    return {label: counts[label] for label in labels}
 
 
 def _state(sentence: Sentence, planned: str, golden: set[str]) -> str:

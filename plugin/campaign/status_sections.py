@@ -69,10 +69,17 @@ def annotator_table(status: Status) -> Table:
     )
 
 
+def label_tables(status: Status) -> list[Table]:
+    """One table, or none in a campaign without labels."""
+    caption, rows = "The spans in the votes that count.", list(status.labels.items())
+    return [Table("spans", caption, {"Label": "", "Spans": COUNT}, rows)] if rows else []
+
+
 def status_sections(status: Status) -> list[Section]:
     progress: list[Block] = [headlines(status), *map(Caution, gold_cautions(status))]
     if not status.test_items:
         progress.append(Caution("There are no test items, so careless work cannot be told."))
+    progress += label_tables(status)
     work = annotator_table(status) if status.annotators else "Nobody has been invited yet."
     return [Section("Progress", progress), Section("Work and pay", [work])]
 

@@ -1,6 +1,7 @@
 """Keeping the ledger equal to the server. Reading the same tasks twice changes nothing."""
 
 import logging
+from collections.abc import Collection
 
 from focus._util.errors import InputError, counted, quoted
 from plugin.campaign.store.ledger import Ledger
@@ -23,11 +24,13 @@ def read_up_to(ledger: Ledger, seat: Seat) -> float | None:
     return latest - _OVERLAP_SECONDS if latest else None
 
 
-def record_tasks(ledger: Ledger, seat: Seat, tasks: list[Task], *, complete: bool) -> None:
+def record_tasks(
+    ledger: Ledger, seat: Seat, tasks: list[Task], *, complete: bool, labels: Collection[str] = ()
+) -> None:
     """Take in tasks from the server. If they are `complete`, all others have been deleted."""
     with ledger.transaction():
         for task in tasks:
-            _record_task(ledger, seat, task)
+            _record_task(ledger, seat, task, labels)
         if complete:
             before = ledger.assignments.count(seat, State.SUBMITTED)
             ledger.tasks.forget(seat, sorted(ledger.tasks.ids(seat) - {task.id for task in tasks}))
@@ -36,14 +39,16 @@ def record_tasks(ledger: Ledger, seat: Seat, tasks: list[Task], *, complete: boo
                 logger.warning("Dropped %s, whose tasks were deleted on the server.", what)
 
 
-def _record_task(ledger: Ledger, seat: Seat, task: Task) -> None:
+def _record_task(ledger: Ledger, seat: Seat, task: Task, labels: Collection[str]) -> None:
     if (sentence := ledger.assignments.sentence_of(task.assignment, seat)) is not None:
         updated_at = max([task.updated_at, *(note.updated_at for note in task.annotations)])
-        outcome = _outcome(ledger, seat, task, sentence)
+        outcome = _outcome(ledger, seat, task, sentence, labels)
         ledger.tasks.record(seat, task.id, task.assignment, outcome, updated_at.timestamp())
 
 
-def _outcome(ledger: Ledger, seat: Seat, task: Task, sentence: str) -> Outcome:
+def _outcome(
+    ledger: Ledger, seat: Seat, task: Task, sentence: str, labels: Collection[str]
+) -> Outcome:
     """What the seat's own annotator made of a task: their latest submission, if any."""
     own = [note for note in task.annotations if note.completed_by == seat.user]
     if not own:
@@ -52,7 +57,7 @@ def _outcome(ledger: Ledger, seat: Seat, task: Task, sentence: str) -> Outcome:
     if latest.was_cancelled:
         return State.SKIPPED, None, None
     try:
-        judgement = read_result(latest.result, len(ledger.sentences.get(sentence).tokens))
+        judgement = read_result(latest.result, len(ledger.sentences.get(sentence).tokens), labels)
     except InputError as error:
         logger.debug("Task %d of %s counts as skipped: %s", task.id, quoted(seat.annotator), error)
         return State.SKIPPED, None, None

@@ -1,32 +1,85 @@
-"""Instructions: Markdown in which square brackets show marked words."""
+"""Instructions: Markdown in which square brackets show marked words, and braces their labels."""
 
 import re
+from collections.abc import Mapping, Sequence
+from html import escape, unescape
 from importlib.resources import files
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
+from plugin.interface.design import FOCUS_DESIGN, Design
+from plugin.interface.scheme import tint
 from plugin.interface.wording import Screen, screen_language
 
+_MARKED = re.compile(r"\[([^\[\]\n]+)\]((?:\{[^{}<>\n]+\})*)")
+_MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>&#|~+-]|(?<=\d)[.)]")
+
 # Label Studio's own styles flatten headings and lists.
-_STYLE = """<style>
+_STYLE = """
 .fc-help {font-size: 16px; line-height: 1.5}
 .fc-help :is(h1, h2, h3) {font-size: 18px; font-weight: 600; margin: 16px 0 6px; color: inherit}
 .fc-help :is(p, li) {margin: 0 0 8px}
-.fc-help :is(ul, ol) {list-style: revert; padding-left: 22px}
+.fc-help :is(ul, ol) {list-style: revert; padding-inline-start: 22px}
 .fc-help mark {background: #ffd95e; color: #1d1a10; padding: 1px 4px; border-radius: 4px}
+.fc-help mark small {margin-inline-start: 5px; font-size: 11px; font-weight: 600}
 .lsf-modal-ls__wrapper:has(.fc-help) .lsf-modal-ls__content {min-width: 0; max-width: 94vw}
-</style>"""
+"""
 
 
-def default_instructions(language: str | None, screen: Screen = Screen.ANNOTATOR) -> str:
-    parts = ["annotator"] if screen == Screen.ANNOTATOR else ["annotator", "expert"]
-    texts = files(__package__) / "texts"
-    code = screen_language(language)
-    return "\n".join((texts / f"{part}.{code}.md").read_text("utf-8") for part in parts)
+def default_instructions(
+    language: str | None, screen: Screen = Screen.ANNOTATOR, design: Design = FOCUS_DESIGN
+) -> str:
+    if design.is_focus_task:
+        parts = ["annotator"] if screen == Screen.ANNOTATOR else ["annotator", "expert"]
+        texts, code = files(__package__) / "texts", screen_language(language)
+        return "\n".join((texts / f"{part}.{code}.md").read_text("utf-8") for part in parts)
+    help, scheme = design.words(language)["help"], design.scheme
+    steps = ["labels", "marking", "splitting"] if scheme.has_several_labels else ["marking"]
+    labels = (
+        f"- **{_as_typed(label.name)}**"
+        + (label.description and f": {_as_typed(label.description)}")
+        for label in scheme.labels
+    )
+    paragraphs = [f"## {_as_typed(help['title'])}", _as_typed(scheme.prompt), "\n".join(labels)]
+    paragraphs += [_as_typed(help[step]) for step in (*steps, "nothing")]
+    own = "\n\n".join(filter(None, paragraphs)) + "\n"
+    return own if screen == Screen.ANNOTATOR else with_expert_note(own, language, design)
 
 
-def instructions_html(markdown: str) -> str:
+def with_expert_note(markdown: str, language: str | None, design: Design) -> str:
+    help = design.words(language)["help"]
+    return f"{markdown}\n## {_as_typed(help['expert_title'])}\n\n{_as_typed(help['expert'])}\n"
+
+
+def instructions_html(
+    markdown: str, colours: Mapping[str, str] | None = None, direction: str = "ltr"
+) -> str:
     """HTML for a project's instructions. Tags in the text are shown as typed."""
+
+    classes = {label: f"fc-label-{number}" for number, label in enumerate(colours or ())}
+
+    def mark(found: re.Match[str]) -> str:
+        labels = [unescape(label) for label in re.findall(r"\{(.+?)\}", found[2])]
+        kind = f' class="{classes[labels[0]]}"' if labels and labels[0] in classes else ""
+        tags = "".join(f"<small>{escape(label)}</small>" for label in labels)
+        return f"<mark{kind}>{found[1]}{tags}</mark>"
+
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
-    body = re.sub(r"\[([^\[\]\n]+)\]", r"<mark>\1</mark>", parser.render(markdown))
-    return f'{_STYLE}<div class="fc-help">{body}</div>'
+    # Signs with a backslash are kept apart from the text, so that such a bracket marks nothing.
+    parser.disable("text_join").add_render_rule("text_special", _escaped_sign)
+    body = _MARKED.sub(mark, parser.render(markdown))
+    # The server removes the attribute `style`.
+    rules = [f".fc-help {{direction: {direction}}}"] + [
+        f".fc-help .{classes[label]} {{background: {tint(colour)}}}"
+        for label, colour in (colours or {}).items()
+    ]
+    return f'<style>{_STYLE}{" ".join(rules)}</style><div class="fc-help">{body}</div>'
+
+
+def _escaped_sign(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    return "".join(f"&#{ord(sign)};" for sign in tokens[index].content)
+
+
+def _as_typed(text: str) -> str:
+    return _MARKDOWN_SIGN.sub(r"\\\g<0>", text)

@@ -1,12 +1,15 @@
 """An annotation's `result`, to and from what the annotator meant by it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from focus._util.errors import InputError
+from focus._util.errors import InputError, listed
 from focus.data.sentence import NOT_ANSWERED, Marks
+from focus.data.spans import TypedMarks
+from focus.formats.label_studio.label_buttons import spans_result
 from focus.formats.label_studio.word_buttons import marks_result, result_marks
 
 _SCHEME = ("question_form", "answer_type")
@@ -30,9 +33,14 @@ class _Entry(msgspec.Struct):
     value: _Value
 
 
-def read_result(result: Any, size: int) -> Judgement:
-    """What was submitted for a sentence of `size` tokens. "Not answered" beats marked words."""
-    marks = result_marks(result, size)
+def read_result(result: Any, size: int, labels: Collection[str] = ()) -> Judgement:
+    """What was submitted for `size` tokens, on a screen with these `labels` or with none.
+
+    "Not answered" beats marked words.
+    """
+    marks = result_marks(result, size, typed=bool(labels))
+    if isinstance(marks, TypedMarks) and (others := {s.label for s in marks.spans} - set(labels)):
+        raise InputError(f"the screen has no label {listed(sorted(others))}")
     try:
         chosen = {e.from_name: e.value.choices for e in msgspec.convert(result, list[_Entry])}
     except msgspec.ValidationError as error:
@@ -41,9 +49,15 @@ def read_result(result: Any, size: int) -> Judgement:
     return Judgement(marks, form, None if marks == NOT_ANSWERED else answer_type)
 
 
-def write_result(judgement: Judgement) -> list[dict[str, Any]]:
-    """The result that the interface would submit."""
-    return marks_result(judgement.marks) + [
+def write_result(judgement: Judgement, *, shared_starts: bool = False) -> list[dict[str, Any]]:
+    """The result that the interface would submit. `shared_starts` is for one without overlap."""
+    marks = judgement.marks
+    words = (
+        spans_result(marks.spans, shared_starts=shared_starts)
+        if isinstance(marks, TypedMarks)
+        else marks_result(marks)
+    )
+    return words + [
         {"from_name": name, "to_name": "question", "type": "choices", "value": {"choices": [said]}}
         for name in _SCHEME
         if (said := getattr(judgement, name))

@@ -13,9 +13,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from users.functions import login
 
-from plugin.interface.wording import wording
+from plugin.interface.wording import filled, wording
 from plugin.server import protocol
-from plugin.server.models import Door, Seat, create_seat, stamp
+from plugin.server.models import Door, Seat, Wording, create_seat, own_words, stamp
 from plugin.server.task_queue import waiting_tasks
 
 BROWSER_COOKIE = "focuscrowd-browser"
@@ -31,19 +31,27 @@ T = TypeVar("T")
 def notice(
     request: HttpRequest,
     name: str,
-    language: str = "",
+    place: Seat | Door | None = None,
     status: int = 200,
     ending: str = "",
     **context: object,
 ) -> HttpResponse:
-    language = language or request.headers.get("Accept-Language", "")[:2]
-    words = wording(language)
+    words = _words(request, place)
     text = words["notices"][ending or name]
     page = {"name": name, "text": text, "words": words, **context}
     page["complete"] = (ending or name) == "finished"
     response = render(request, "focuscrowd/notice.html", page, status=status)
     response["Cache-Control"] = "no-store"
     return response
+
+
+def _words(request: HttpRequest, place: Seat | Door | None) -> dict[str, Any]:
+    """In the campaign's language. Where that is unknown, in the browser's."""
+    if place:
+        return wording(place.language, own_words(place.campaign))
+    language = request.headers.get("Accept-Language", "")[:2]
+    known = (row.words for row in Wording.objects.all())
+    return wording(language, next((w for w in known if w.get("language", "?")[:2] == language), {}))
 
 
 def enter(request: HttpRequest) -> HttpResponse:
@@ -60,7 +68,7 @@ def work(request: HttpRequest) -> HttpResponse:
     stamp(seats, "seen_at")
     if "break" in request.GET:
         seat = seats.get()
-        return notice(request, "break", seat.language, participant=seat.participant)
+        return notice(request, "break", seat, participant=seat.participant)
     seat = _wait_for_answer(seats)
     if seat.has_ended:
         more = {
@@ -68,10 +76,10 @@ def work(request: HttpRequest) -> HttpResponse:
             "participant": seat.participant,
             "contact": seat.contact,
         }
-        return notice(request, seat.state, seat.language, ending=seat.ending, **more)
+        return notice(request, seat.state, seat, ending=seat.ending, **more)
     if _has_a_task(seat):
         return redirect(protocol.labeling_path(seat.project_id))
-    return notice(request, "waiting", seat.language)
+    return notice(request, "waiting", seat)
 
 
 def join(request: HttpRequest) -> HttpResponse:
@@ -81,22 +89,22 @@ def join(request: HttpRequest) -> HttpResponse:
         return notice(request, "unknown_link", status=404)
     participant = request.GET.get(door.id_parameter, "").strip()
     if not _is_participant_id(participant):
-        return notice(request, "no_id", door.language, 400)
+        return notice(request, "no_id", door, 400)
     browser = request.COOKIES.get(BROWSER_COOKIE, "")
     known = Seat.objects.filter(campaign=door.campaign, participant=participant).first()
     returning = {"url": door.return_url, "participant": participant, "contact": door.contact}
     if known is None and "decline" in request.GET:
-        return notice(request, "declined", door.language, **returning)
+        return notice(request, "declined", door, **returning)
     if known is None and request.method == "POST":
         if not browser:
-            return notice(request, "no_cookies", door.language, 400)
+            return notice(request, "no_cookies", door, 400)
         known = _admit(door, participant, browser)
     elif known is None and door.admitted < door.capacity:
         return _ask_consent(request, door, browser)
     if known is None:
-        return notice(request, "full", door.language, 403, **returning)
+        return notice(request, "full", door, 403, **returning)
     if not secrets.compare_digest(known.browser_digest, protocol.digest(browser)):
-        return notice(request, "taken", door.language, 403, contact=door.contact)
+        return notice(request, "taken", door, 403, contact=door.contact)
     return _sign_in(request, known)
 
 
@@ -107,8 +115,8 @@ def _is_participant_id(text: str) -> bool:
 
 
 def _ask_consent(request: HttpRequest, door: Door, browser: str) -> HttpResponse:
-    size = door.total and wording(door.language)["notices"]["size"].format(door.total)
-    response = notice(request, "consent", door.language, consent=door.consent, size=size)
+    size = door.total and filled(_words(request, door)["notices"]["size"], door.total)
+    response = notice(request, "consent", door, consent=door.consent, size=size)
     response.set_cookie(
         BROWSER_COOKIE,
         browser or secrets.token_urlsafe(),

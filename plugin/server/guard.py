@@ -90,7 +90,7 @@ class Guard:
                 changed = ["changed_at"] if rule.body == allowlist.ANNOTATION else []
                 stamp(Seat.objects.filter(pk=seat.pk), "seen_at", *changed)
         if rule is allowlist.LABELING_PAGE:
-            labeling_page.adapt(response, seat.language)
+            labeling_page.adapt(response, seat)
         return response
 
 

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -50,6 +51,17 @@ class Door(models.Model):
     total = models.IntegerField(null=True)
     return_url = models.TextField(default="")
     contact = models.TextField(default="")
+
+
+class Wording(models.Model):
+    """A campaign's own words for its pages, as its wording file has them."""
+
+    campaign = models.CharField(max_length=64, primary_key=True)
+    words = models.JSONField()
+
+
+def own_words(campaign: str) -> dict[str, Any]:
+    return Wording.objects.filter(pk=campaign).values_list("words", flat=True).first() or {}
 
 
 @transaction.atomic

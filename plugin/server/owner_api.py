@@ -17,7 +17,7 @@ from projects.models import Project
 from tasks.models import Annotation, Task
 
 from plugin.server import protocol
-from plugin.server.models import Door, Seat, create_seat
+from plugin.server.models import Door, Seat, Wording, create_seat
 
 
 def _reply(value: object) -> HttpResponse:
@@ -43,6 +43,13 @@ def open_link(request: HttpRequest, campaign: str) -> HttpResponse:
     new = msgspec.to_builtins(order)
     changed = new | {"admitted": Greatest("admitted", order.admitted)}
     Door.objects.update_or_create(campaign=campaign, defaults=changed, create_defaults=new)
+    return _reply({})
+
+
+@require_http_methods(["PUT"])
+def wording(request: HttpRequest, campaign: str) -> HttpResponse:
+    words = msgspec.json.decode(request.body, type=dict[str, str | dict[str, str]])
+    Wording.objects.update_or_create(campaign=campaign, defaults={"words": words})
     return _reply({})
 
 

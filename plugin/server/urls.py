@@ -15,6 +15,7 @@ urlpatterns = [
     re_path(f"^{protocol.JOIN_PATH[1:]}/?$", entrance.join),
     path(f"{_API}/campaigns/<slug:campaign>/news", owner_api.updates),
     path(f"{_API}/campaigns/<slug:campaign>/door", owner_api.open_link),
+    path(f"{_API}/campaigns/<slug:campaign>/wording", owner_api.wording),
     path(f"{_API}/seats/<slug:key>", owner_api.seat),
     path(f"{_API}/projects/<int:project>/tasks", owner_api.tasks),
     path(f"{_API}/projects/<int:project>/withdraw", owner_api.withdraw),

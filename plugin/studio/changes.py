@@ -4,18 +4,20 @@ They follow from what the server has, so a push that broke off is finished by th
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from focus._util.errors import counted, located, warn
+from focus._util.errors import counted, listed, located, warn
+from focus.data.sentence import Sentence
 from plugin.client import Server
 from plugin.studio.layout import find_layout
 from plugin.studio.snapshot import Snapshot
 from plugin.studio.verdicts import Verdict
 
 MODEL_VERSION = "focuscrowd"
+COST, TYPED_COST, DISPUTES = "focus_cost", "focus_typed_cost", "focus_disputes"
 _BATCH = 500
 _LOG_EVERY = 100
 # With `review`, the server skips columns that it would work out for every task.
@@ -26,8 +28,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Changes:
-    project: int
-    created: list[dict[str, Any]] = field(default_factory=list)
+    created: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # by project
     updated: dict[int, dict[str, Any]] = field(default_factory=dict)  # by prediction id
     deleted: list[int] = field(default_factory=list)
     data: dict[int, dict[str, Any]] = field(default_factory=dict)  # by task id
@@ -35,36 +36,51 @@ class Changes:
 
     def counts(self) -> dict[str, int]:
         return {
-            "predictions_created": len(self.created) - self.dropped,
+            "predictions_created": sum(map(len, self.created.values())) - self.dropped,
             "predictions_updated": len(self.updated),
             "predictions_deleted": len(self.deleted),
             "tasks_updated": len(self.data),
         }
 
-    def set_prediction(self, task: Mapping[str, Any], wanted: dict[str, Any] | None) -> None:
+    def set_prediction(
+        self, project: int, task: Mapping[str, Any], wanted: dict[str, Any] | None
+    ) -> None:
         """Leave the task with this one prediction of ours, or with none."""
         ours = [p for p in task["predictions"] if p.get("model_version") == MODEL_VERSION]
         if wanted is not None:
             body = wanted | {"task": task["id"], "model_version": MODEL_VERSION}
             if not ours:
-                self.created.append(body)
+                self.created.setdefault(project, []).append(body)
             # In place, since an annotation may point to the prediction that it started from.
             elif not wanted.items() <= (kept := ours.pop(0)).items():
                 self.updated[kept["id"]] = body
         self.deleted += [prediction["id"] for prediction in ours]
 
-    def set_columns(self, task: Mapping[str, Any], columns: dict[str, Any]) -> None:
-        # The Data Manager sorts a missing value last, but a null above every number.
-        data = {key: value for key, value in task["data"].items() if key not in columns}
-        data |= {key: value for key, value in columns.items() if value is not None}
-        if data != task["data"]:
-            self.data[task["id"]] = data
+    def set_columns(self, rows: Sequence[tuple[Mapping[str, Any], dict[str, Any]]]) -> None:
+        """Give each of a project's tasks its columns.
+
+        The Data Manager sorts a missing value last, but a null above every number. It also orders
+        columns as it first met them, so the nulls of `studio import` stay until there are values.
+        """
+        filled = {key for _, columns in rows for key in columns if columns[key] is not None}
+        for task, columns in sorted(rows, key=lambda row: list(row[1].values()).count(None)):
+            data = {
+                key: value
+                for key, value in task["data"].items()
+                if key not in columns or (value is None and key not in filled)
+            }
+            data |= {key: value for key, value in columns.items() if value is not None}
+            if data != task["data"]:
+                self.data[task["id"]] = data
 
     def send(self, server: Server) -> None:
         sdk = server.sdk
-        batches = (self.created[at : at + _BATCH] for at in range(0, len(self.created), _BATCH))
         requests = [
-            *(partial(self._create, server, batch) for batch in batches),
+            *(
+                partial(self._create, server, project, new[at : at + _BATCH])
+                for project, new in self.created.items()
+                for at in range(0, len(new), _BATCH)
+            ),
             *(partial(sdk.predictions.update, id, **body) for id, body in self.updated.items()),
             *(partial(sdk.predictions.delete, id) for id in self.deleted),
             *(partial(sdk.tasks.update, id, data=d, **_AS_REVIEW) for id, d in self.data.items()),
@@ -79,27 +95,53 @@ class Changes:
                 "project's interface; its log has the reasons"
             )
 
-    def _create(self, server: Server, batch: list[dict[str, Any]]) -> None:
-        reply = server.sdk.projects.import_predictions(self.project, request=batch)
+    def _create(self, server: Server, project: int, batch: list[dict[str, Any]]) -> None:
+        reply = server.sdk.projects.import_predictions(project, request=batch)
         self.dropped += len(batch) - reply.created
 
 
 def plan_changes(snapshot: Snapshot, verdicts: Mapping[str, Verdict]) -> Changes:
-    changes, corpus = Changes(snapshot.id), snapshot.corpus
-    with located(f"project {snapshot.id}"):
-        layout = find_layout(snapshot.controls, snapshot.tasks, snapshot.options)
-    for task in snapshot.tasks:
-        id = snapshot.sentence_ids.get(task["id"])
-        if id is None or (verdict := verdicts.get(id)) is None:
-            continue
-        cost = None if verdict.cost is None else round(verdict.cost, 3)
-        prediction = None
-        if verdict.marks is not None:
-            result = layout.result(task["data"], corpus[corpus.positions[id]], verdict.marks)
-            prediction = {"result": result, "score": None if cost is None else round(1 - cost, 3)}
-        changes.set_prediction(task, prediction)
-        changes.set_columns(
-            task,
-            {"focus_cost": cost, "focus_votes": verdict.votes, "focus_ask_next": verdict.ask_next},
+    changes, trimmed = Changes(), []
+    for project in snapshot.projects:
+        with located(f"project {project.id}"):
+            layout = find_layout(project.controls, project.tasks, project.options)
+            rows = []
+            for task in project.tasks:
+                if not (verdict := verdicts.get(id := snapshot.text_ids.get(task["id"], ""))):
+                    continue
+                text, prediction = snapshot.texts[id], None
+                if (marks := verdict.marks) is not None:
+                    if type(marks) is list and verdict.is_voted and len(layout.used_labels) > 1:
+                        marks = _only_chosen(marks, text)
+                        trimmed += [id] * (marks != verdict.marks)
+                    result = layout.result(task["data"], text, marks)
+                    prediction = {"result": result, "score": _rounded(verdict.score)}
+                changes.set_prediction(project.id, task, prediction)
+                rows.append((task, _columns(verdict)))
+            changes.set_columns(rows)
+    if trimmed:
+        warn(
+            f"the consensus has no labels, and in {counted(len(trimmed), 'task')} it marks words "
+            f"to which nobody gave the label that is pushed; those are left out: {listed(trimmed)}"
         )
     return changes
+
+
+def _only_chosen(marks: list[int], text: Sentence) -> list[int]:
+    """A consensus without labels may have been made of other labels than the one that was read."""
+    rows = [text.per_token(row) for row in text.marks.values()]
+    return [int(mark and any(column)) for mark, *column in zip(marks, *rows, strict=True)]
+
+
+def _columns(verdict: Verdict) -> dict[str, Any]:
+    return {
+        TYPED_COST: _rounded(verdict.typed_cost),
+        DISPUTES: verdict.disputes,
+        COST: _rounded(verdict.cost),
+        "focus_votes": verdict.votes,
+        "focus_ask_next": verdict.ask_next,
+    }
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 3)

@@ -1,8 +1,9 @@
 """`focuscrowd studio`."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,11 +17,12 @@ from focus.cli.flags.consensus import ConsensusFlags
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.reading import Reading
 from focus.cli.flags.routing import Stopping
+from plugin.screen_flags import ScreenFlags
 
 if TYPE_CHECKING:
     from focus import Corpus
     from plugin.client import Server
-    from plugin.studio.changes import Changes
+    from plugin.studio.pushing import Push
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -28,30 +30,49 @@ app = typer.Typer(
     "named by LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY.",
 )
 
-Project = Annotated[int, typer.Option(min=1, help="The number after /projects/ in its address.")]
+Projects = Annotated[
+    list[int],
+    typer.Option(
+        min=1,
+        help="The number after /projects/ in its address. Repeat it if each annotator has one.",
+    ),
+]
 Experts = Annotated[
     bool, typer.Option("--experts", help="Also ask for the question form and the answer type.")
 ]
 
 
 @app.command()
+@with_flag_groups
 def config(
-    language: Annotated[str, typer.Option(help="The screen's language: de or en.")] = "en",
+    screen_flags: ScreenFlags,
+    language: Annotated[
+        str, typer.Option(help="The screen's language: de or en. For others, see --wording.")
+    ] = "en",
     experts: Experts = False,
     instructions: Annotated[
         bool, typer.Option("--instructions", help="Print the instructions instead, to edit them.")
+    ] = False,
+    print_wording: Annotated[
+        bool,
+        typer.Option("--print-wording", help="Print the screen's words instead, to edit them."),
     ] = False,
     json: options.Json = False,
 ) -> None:
     """Print the labeling interface as Label Studio's XML."""
     from plugin.interface import Screen, default_instructions, label_config
+    from plugin.interface.wording import wording_file
 
+    if print_wording and (instructions or json):
+        raise InputError("--print-wording goes with neither --instructions nor --json")
+    design, markdown = screen_flags.design(None)
     screen = Screen.EXPERT if experts else Screen.ANNOTATOR
-    xml, markdown = label_config(screen, language), default_instructions(language, screen)
+    xml = label_config(screen, language, design, forms=True)
+    markdown = markdown or default_instructions(language, screen, design)
     if json:
         console.say_json({"config": xml, "instructions": markdown})
     else:
-        console.say(markdown if instructions else xml)
+        console.say(wording_file(language) if print_wording else markdown if instructions else xml)
 
 
 @app.command("import")
@@ -59,6 +80,7 @@ def config(
 def import_(
     sentences: Annotated[Path, typer.Argument(help="What to mark, in any supported format.")],
     reading: Reading,
+    screen_flags: ScreenFlags,
     title: Annotated[
         str | None, typer.Option(help="The project's title.", show_default="the file's name")
     ] = None,
@@ -78,17 +100,20 @@ def import_(
     from plugin.studio.new_project import LONGEST_TITLE, create_project
 
     corpus = reading.corpus(sentences)
-    markdown = read_text(instructions) if instructions else None
+    design, markdown = screen_flags.design(corpus)
+    markdown = read_text(instructions) if instructions else markdown
+    name = f"Focus: {sentences.name}" if design.is_focus_task else f"Marks: {sentences.name}"
     with _connect() as server:
         project = create_project(
             server,
             corpus,
-            title=f"Focus: {sentences.name}"[:LONGEST_TITLE] if title is None else title,
+            title=name[:LONGEST_TITLE] if title is None else title,
             annotations=votes,
             screen=Screen.EXPERT if experts else Screen.ANNOTATOR,
             language=reading.language,
-            instructions=markdown,
+            instructions=markdown if instructions else markdown or None,
             reading=show_reading,
+            design=design,
         )
     url = f"{server.url}/projects/{project}/data"
     if json:
@@ -99,14 +124,14 @@ def import_(
 
 @app.command()
 @with_flag_groups
-def pull(project: Project, out: options.Out, reading: Reading, json: options.Json = False) -> None:
+def pull(project: Projects, out: options.Out, reading: Reading, json: options.Json = False) -> None:
     """Fetch a project's annotations as a marks file, with the annotators by name."""
     from focus.formats.writing import out_format
     from plugin.studio.snapshot import take_snapshot
 
     out_format(out)
     with _connect() as server:
-        corpus = take_snapshot(server, project, reading.options()).corpus
+        corpus = take_snapshot(server, project, reading.options()).corpus()
     focus.write(corpus, out)
     votes = Counter(name for sentence in corpus for name in sentence.marks)
     if json:
@@ -121,7 +146,7 @@ def pull(project: Project, out: options.Out, reading: Reading, json: options.Jso
 @app.command()
 @with_flag_groups
 def push(
-    project: Project,
+    project: Projects,
     flags: ConsensusFlags,
     stopping: Stopping,
     reading: Reading,
@@ -139,28 +164,43 @@ def push(
         bool,
         typer.Option("--even-if-shown", help="Push although annotators may be shown predictions."),
     ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Push again after every change, until Ctrl-C.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Write the consensus back as predictions, and the cost and whom to ask next as columns."""
-    from plugin.studio.changes import plan_changes
+    from plugin.studio import watching
+    from plugin.studio.pushing import object_to_prelabeling, plan_push
     from plugin.studio.snapshot import take_snapshot
-    from plugin.studio.verdicts import find_verdicts
 
+    if watch and (file or dry_run):
+        raise InputError("--watch follows the annotations, so it takes no file and no --dry-run")
     rules, gate = stopping.rules(flags.seed), flags.as_gate()
     given = reading.second_corpus(file) if file else None
-    with _connect() as server:
+
+    def push_once() -> None:
         snapshot = take_snapshot(server, project, reading.options())
-        if snapshot.prelabels and not even_if_shown:
-            _object_to_prelabeling(project, dry_run=dry_run)
-        consensus = _consensus(given or snapshot.corpus, flags, file or f"project {project}")
-        verdicts = find_verdicts(
-            snapshot.corpus, consensus, seen=snapshot.seen(), rules=rules, gate=gate
-        )
-        changes = plan_changes(snapshot, verdicts)
+        if not even_if_shown:
+            object_to_prelabeling(snapshot, dry_run=dry_run)
+        if watch and not _has_work(snapshot.texts):
+            return
+        source = file or "project " + ", ".join(map(str, project))
+        consensus = _consensus(given or snapshot.corpus(), flags, source)
+        planned = plan_push(snapshot, consensus, rules, gate)
         if not dry_run:
-            changes.send(server)
-    asked = Counter(verdict.ask_next for verdict in verdicts.values() if verdict.ask_next)
-    _report_push(changes, dict(sorted(asked.items())), dry_run=dry_run, json=json)
+            planned.changes.send(server)
+        if not watch or any(planned.changes.counts().values()):
+            _report_push(planned, dry_run=dry_run, json=json, brief=watch)
+
+    with _connect() as server:
+        if not watch:
+            push_once()
+            return
+        console.note("Watching for changes. Stop with Ctrl-C.")
+        logging.getLogger("focus").setLevel(logging.WARNING)  # each round would say what it read
+        with suppress(KeyboardInterrupt):
+            watching.watch(server, project, push_once)
 
 
 @contextmanager
@@ -172,15 +212,8 @@ def _connect() -> Iterator["Server"]:
         yield server
 
 
-def _object_to_prelabeling(project: int, *, dry_run: bool) -> None:
-    message = (
-        f"project {project} prelabels its tasks, so annotators may be shown the consensus and "
-        "their votes would not be their own; switch off 'Use predictions to prelabel tasks' "
-        "under Settings > Annotation, or push with --even-if-shown"
-    )
-    if not dry_run:
-        raise InputError(message)
-    warn(message)
+def _has_work(corpus: "Corpus") -> bool:
+    return any(sentence.marks or sentence.gold for sentence in corpus)
 
 
 def _consensus(corpus: "Corpus", flags: ConsensusFlags, source: object) -> "Corpus":
@@ -189,19 +222,19 @@ def _consensus(corpus: "Corpus", flags: ConsensusFlags, source: object) -> "Corp
         if flags != ConsensusFlags():
             warn(f"{source} is a consensus already: its labels and costs are pushed as they are")
         return corpus
-    if not any(sentence.marks for sentence in corpus):
+    if not _has_work(corpus):
         raise InputError(f"{source} has no votes yet, so there is no consensus to push")
     return flags.run(corpus).to_corpus()
 
 
-def _report_push(changes: "Changes", asked: dict[str, int], *, dry_run: bool, json: bool) -> None:
-    counts, dropped = changes.counts(), changes.dropped
+def _report_push(push: "Push", *, dry_run: bool, json: bool, brief: bool) -> None:
+    counts, dropped, asked = push.changes.counts(), push.changes.dropped, push.ask_next
     if json:
         console.say_json(
             {"dry_run": dry_run, **counts, "predictions_dropped": dropped, "ask_next": asked}
         )
         return
-    if asked:
+    if asked and not brief:
         console.say_table(("ask next", "sentences"), asked.items())
     created, updated, deleted, tasks = counts.values()
     if any(counts.values()):

@@ -8,13 +8,16 @@ import msgspec
 
 from focus._util.errors import InputError, listed, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.spans import FOCUS, TypedMarks, spans_of
+from focus.formats.label_studio.label_buttons import STARTS, label_of, spans_result
 from focus.formats.label_studio.project import find_project
 from focus.formats.label_studio.tasks import span_result
 from focus.formats.label_studio.types import Task
 from focus.formats.label_studio.word_buttons import button_words
-from focus.formats.labels import focus_labels, means_not_answered
-from focus.formats.options import ReadOptions, ambiguous
+from focus.formats.labels import chosen_labels, means_not_answered
+from focus.formats.options import ReadOptions, ambiguous, label_option
 from focus.formats.roles import first_named
+from focus.formats.spans import tidy_label
 
 Result = list[dict[str, Any]]
 
@@ -47,23 +50,43 @@ class Control:
 class Layout:
     control: Control
     key: str  # of the text or of the word buttons, in a task's data
-    label: str | None  # None for word buttons
+    labels: dict[str, str]  # as results spell them, by the names that spans have; none for buttons
+    plain_label: str | None  # the label of marks that have none, where that is beyond doubt
+    used_labels: set[str]  # in the annotations
+    shared_starts: bool  # of word buttons with labels
     not_answered: Result  # empty in a project with no such choice
 
     def result(self, data: Mapping[str, Any], sentence: Sentence, marks: Marks) -> Result:
         """The marks as an annotator of this project would have submitted them."""
         if marks == NOT_ANSWERED:
             return self.not_answered
-        if self.label is None:
+        if not self.labels:
             words = zip(button_words(data.get(self.key)) or (), marks, strict=False)
             return self.control.choosing([name for (name, _), mark in words if mark])
+        has_labels = isinstance(marks, TypedMarks)
+        spans = [s._replace(label=self._spelling(s.label, has_labels)) for s in spans_of(marks)]
+        if self.control.has_buttons:
+            return spans_result(spans, shared_starts=self.shared_starts)
         return span_result(
             str(data.get(self.key, "")),
             sentence,
-            marks,
+            TypedMarks(spans, len(marks)),
             from_name=self.control.name,
             to_name=self.control.to_name,
-            label=self.label,
+            label=None,
+        )
+
+    def _spelling(self, label: str, is_given: bool) -> str:
+        if is_given and label in self.labels:
+            return self.labels[label]
+        if label == FOCUS and self.plain_label:
+            return self.labels[self.plain_label]
+        offered = listed(self.labels, most=20)
+        if is_given:
+            raise InputError(f"the consensus has the label {quoted(label)}, but it has {offered}")
+        raise InputError(
+            f"the consensus has no labels, but the project has several: {offered}; push one "
+            f"that keeps them, or name the one that it is about with {label_option()}"
         )
 
 
@@ -94,7 +117,7 @@ def guided_by(controls: Sequence[Control], options: ReadOptions) -> ReadOptions:
 def find_layout(
     controls: Sequence[Control], tasks: Sequence[Mapping[str, Any]], options: ReadOptions
 ) -> Layout:
-    """The control and label that the annotations were read from, or else the only ones."""
+    """The control that the annotations were read from, or else the only one."""
     used = find_project(msgspec.convert(tasks, list[Task], strict=False), options)
     usable = {
         control.name: control
@@ -104,29 +127,40 @@ def find_layout(
     }
     if not usable:
         raise InputError("its interface has neither Labels on a Text nor word buttons")
-    name = used.control if used.control in usable else options.named("marks", usable)
-    if name is None and len(usable) > 1:
-        raise ambiguous("marks could go into several fields", usable, "marks")
-    control = usable[name or next(iter(usable))]
+    labelled = [name for name in usable if usable[name].has_buttons and label_of(name)]
+    if labelled:
+        control, offered = usable[labelled[0]], {label_of(name) or "" for name in labelled}
+    else:
+        name = used.control if used.control in usable else options.named("marks", usable)
+        if name is None and len(usable) > 1:
+            raise ambiguous("marks could go into several fields", usable, "marks")
+        control = usable[name or next(iter(usable))]
+        # Labels that each task brings along are known only from the annotations.
+        offered = set(control.labels or used.labels) if control.has_spans else set()
+    labels = {
+        tidy_label(label) or label: label
+        for label in sorted(offered)
+        if labelled or not means_not_answered(label)
+    }
+    if control.has_spans and not labels:
+        raise InputError(f"{quoted(control.name)} has no label to write a prediction with")
     return Layout(
         control=control,
         key=(control.text_key if control.has_spans else used.tokens) or "",
-        label=_label(control, used.labels, options) if control.has_spans else None,
+        labels=labels,
+        plain_label=_plain_label(set(labels), used.labels, options),
+        used_labels=used.labels,
+        shared_starts=STARTS in usable,
         not_answered=_not_answered(controls, options),
     )
 
 
-def _label(control: Control, used: set[str], options: ReadOptions) -> str:
-    """Of several labels that were read as focus, the first that --label names."""
-    offered = (label for label in control.labels if not means_not_answered(label))
-    labels = sorted(used or focus_labels(offered, options))
-    label = labels[0] if len(labels) == 1 else first_named(options.labels, labels)
-    if label is None:
-        raise InputError(
-            f"a prediction in {quoted(control.name)} needs one label; "
-            f"name it with --label NAME, from {listed(labels or control.labels, most=20)}"
-        )
-    return label
+def _plain_label(offered: set[str], used: set[str], options: ReadOptions) -> str | None:
+    """The one label that is named, or that is Focus, or that the annotators have used."""
+    labels = chosen_labels(offered, options, are_ours=options.merge_labels)
+    if len(labels) > 1:
+        labels &= set(map(tidy_label, used))
+    return labels.pop() if len(labels) == 1 else None
 
 
 def _not_answered(controls: Sequence[Control], options: ReadOptions) -> Result:

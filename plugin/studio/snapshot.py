@@ -1,13 +1,15 @@
-"""A project as it is on the server just now, and the corpus in it."""
+"""Projects as they are on the server just now, and the corpus in them."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from focus._util.errors import InputError, located, quoted
+from focus._util.errors import InputError, quoted
 from focus.data.corpus import Corpus
-from focus.formats.label_studio.export import read_tasks
+from focus.data.documents import split_documents
+from focus.formats.label_studio.export import ProjectTasks, read_projects
 from focus.formats.options import ReadOptions
 from focus.text.tokens import composed
 from plugin.client import Server, ServerError, as_json
@@ -18,49 +20,60 @@ _AUTHOR = re.compile(r"(?P<first_name>.*) (?P<email>\S+), \d+")  # "Ann Berg ann
 
 
 @dataclass(frozen=True, kw_only=True)
-class Snapshot:
+class Project:
     id: int
     prelabels: bool  # whether annotators start from a task's prediction
     controls: list[Control]
     options: ReadOptions
     tasks: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    projects: list[Project]
     names: dict[int, str]  # by user id
-    corpus: Corpus
-    sentence_ids: dict[int, str]  # by task id; a task with no text has none
+    texts: Corpus  # each task's text whole, however long it is
+    text_ids: dict[int, str]  # by task id; a task with no text has none
+
+    def corpus(self) -> Corpus:
+        """As a file of the projects would be read, with long documents split into sentences."""
+        return split_documents(self.texts, every=self.projects[0].options.split)
 
     def seen(self) -> set[tuple[str, str]]:
-        """Each sentence with everyone who has annotated or skipped it."""
+        """Each text with everyone who has annotated or skipped it."""
         return {
-            (self.sentence_ids[task["id"]], self.names.get(user, str(user)))
-            for task in self.tasks
-            if task["id"] in self.sentence_ids
+            (self.text_ids[task["id"]], self.names.get(user, str(user)))
+            for project in self.projects
+            for task in project.tasks
+            if task["id"] in self.text_ids
             for user in (annotation["completed_by"] for annotation in task["annotations"])
         }
 
 
-def take_snapshot(server: Server, project: int, options: ReadOptions) -> Snapshot:
-    if options.split or options.merge_repeats:
-        flag = "--split" if options.split else "--merge-repeats"
+def take_snapshot(server: Server, ids: Sequence[int], options: ReadOptions) -> Snapshot:
+    if options.merge_repeats:
         raise InputError(
-            "each of a project's tasks is one sentence here; `studio pull` them, and give "
-            f"{flag} to the command that reads that file"
+            "a project's tasks are not merged here; `studio pull` them, and give "
+            "--merge-repeats to the command that reads that file"
         )
-    settings = _settings(server, project)
+    projects = [_project(server, id, options) for id in dict.fromkeys(ids)]
+    names = annotator_names(_users(server, [task for p in projects for task in p.tasks]))
+    texts, text_ids = read_projects(
+        [ProjectTasks(f"project {p.id}", p.tasks, p.options) for p in projects], names
+    )
+    by_task = {task: id for own in text_ids for task, id in own.items()}
+    return Snapshot(projects=projects, names=names, texts=texts, text_ids=by_task)
+
+
+def _project(server: Server, id: int, options: ReadOptions) -> Project:
+    settings = stored_settings(server, id)
     controls = read_controls(settings)
-    tasks = list(server.tasks(project))
-    names = annotator_names(_users(server, tasks))
-    options = guided_by(controls, options)
-    with located(f"project {project}"):
-        corpus, sentence_ids = read_tasks(tasks, options, names=names)
-    return Snapshot(
-        id=project,
+    return Project(
+        id=id,
         prelabels=bool(settings.get("show_collab_predictions")),
         controls=controls,
-        options=options,
-        tasks=tasks,
-        names=names,
-        corpus=corpus,
-        sentence_ids=sentence_ids,
+        options=guided_by(controls, options),
+        tasks=list(server.tasks(id)),
     )
 
 
@@ -94,7 +107,7 @@ def _full_name(user: dict[str, Any]) -> str:
     return composed(" ".join(" ".join(parts).split()))
 
 
-def _settings(server: Server, project: int) -> dict[str, Any]:
+def stored_settings(server: Server, project: int) -> dict[str, Any]:
     try:
         return as_json(server.sdk.projects.get(project))
     except ServerError as error:

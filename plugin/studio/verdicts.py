@@ -1,20 +1,25 @@
-"""What there is to say about each sentence of a project: its consensus, and whom to ask next."""
+"""What there is to say about each text of a project: its consensus, and whom to ask next."""
 
-from dataclasses import dataclass
-from dataclasses import replace as replace_field
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from focus._util.errors import InputError, counted, listed, warn
+from focus.consensus.disputes import dispute_count
 from focus.consensus.gate import Gate, apply_gate
 from focus.crowdwt.routing.batch import BatchAssigner
 from focus.crowdwt.routing.plan import make_plan
 from focus.crowdwt.routing.rules import Rules
 from focus.crowdwt.routing.state import AssignmentState, Pair
 from focus.data.corpus import Corpus
-from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
-from focus.text.alignment import letters, move_marks
+from focus.data.documents import concatenated_marks, documents_in, split_documents, split_like
+from focus.data.result import Result
+from focus.data.sentence import Marks, Sentence, unchecked_copy
+from focus.data.spans import moved_marks
+from focus.formats.collection.merging import matched
 
 SOMEONE_NEW = "(someone new)"
 AN_EXPERT = "(an expert)"
@@ -23,81 +28,147 @@ AN_EXPERT = "(an expert)"
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     marks: Marks | None  # None without votes
+    is_starred: bool  # the marks are then a reviewer's
+    is_voted: bool  # the marks come from votes, and not from a tagger
     cost: float | None
     votes: int
-    ask_next: str | None  # None once the sentence is settled
+    ask_next: str | None  # None once the text is settled
+    # Only where the marks have labels:
+    typed_cost: float | None
+    disputes: int | None
+
+    @property
+    def score(self) -> float | None:
+        cost = self.cost if self.typed_cost is None else self.typed_cost
+        return 1.0 if self.is_starred else None if cost is None else 1 - cost
+
+
+class _Source(NamedTuple):
+    """A text as the consensus has it."""
+
+    whole: Sentence  # without marks
+    sentences: list[Sentence]
 
 
 def find_verdicts(
-    project: Corpus, consensus: Corpus, *, seen: set[Pair], rules: Rules, gate: Gate
+    texts: Corpus, consensus: Corpus, *, seen: set[Pair], rules: Rules, gate: Gate
 ) -> dict[str, Verdict]:
-    """By id, for the project's sentences that `consensus` has. `seen` are never asked again."""
-    decided = _same_sentences(project, consensus)
-    current = Corpus(_with_gold(sentence, decided.get(sentence.id)) for sentence in project)
+    """By id, for the project's texts that `consensus` has. `seen` are never asked again.
+
+    The gold of `texts` is what a reviewer has starred.
+    """
+    sources = _sources(texts, apply_gate(consensus, gate).corpus)
+    current = {text.id: _current_sentences(text, sources.get(text.id)) for text in texts}
     ask_next = _whom_to_ask(current, seen, rules, gate)
-    verdicts = {}
-    for sentence in project:
-        if source := decided.get(sentence.id):
-            result = source.result
-            verdicts[sentence.id] = Verdict(
-                marks=_moved(
-                    NOT_ANSWERED if result.not_answered else source.focus, source, sentence
-                ),
-                cost=result.cost,
-                votes=len(source.marks) if result.votes is None else result.votes,
-                ask_next=ask_next.get(sentence.id),
-            )
-    return verdicts
+    is_typed = bool(consensus.labels)
+    return {
+        id: _verdict(texts[id], source, ask_next.get(id), is_typed=is_typed)
+        for id, source in sources.items()
+    }
 
 
-def _same_sentences(project: Corpus, consensus: Corpus) -> dict[str, Sentence]:
-    spellings = {sentence.id: letters(sentence.tokens) for sentence in project}
-    same = {s.id: s for s in consensus if spellings.get(s.id) == letters(s.tokens)}
+def _verdict(text: Sentence, source: _Source, ask_next: str | None, *, is_typed: bool) -> Verdict:
+    sentences, is_starred = source.sentences, text.gold is not None
+    results, sizes = [s.result for s in sentences], [len(s.tokens) for s in sentences]
+    pieces = [marks for s in sentences if (marks := s.consensus_marks) is not None]
+    marks = text.gold
+    if marks is None and len(pieces) == len(sentences):
+        whole = concatenated_marks(pieces, list(accumulate(sizes, initial=0)))
+        marks = moved_marks(whole, source.whole.tokens, text.tokens)
+    votes = len(sentences[0].marks) if results[0].votes is None else results[0].votes
+    disputes = 0 if is_starred else sum(map(dispute_count, sentences))
+    return Verdict(
+        marks=marks,
+        is_starred=is_starred,
+        is_voted=bool(results[0].votes) and not is_starred,
+        cost=_mean([result.cost for result in results], sizes),
+        votes=votes,
+        ask_next=ask_next,
+        typed_cost=_mean([result.typed_cost for result in results], sizes),
+        disputes=disputes if is_typed and (votes > 1 or is_starred) else None,
+    )
+
+
+def _mean(costs: list[float | None], sizes: list[int]) -> float | None:
+    """A document's cost is that of its sentences, weighted by their tokens."""
+    known = [(cost, size) for cost, size in zip(costs, sizes, strict=True) if cost is not None]
+    return sum(c * size for c, size in known) / sum(size for _, size in known) if known else None
+
+
+def _sources(texts: Corpus, consensus: Corpus) -> dict[str, _Source]:
+    """By the id of the project's text. Projects number their tasks apart, so words also match."""
+    found = {
+        whole.id: _Source(whole, [consensus[part.id] for part in parts])
+        for whole, parts in documents_in(map(_bare, consensus))
+    }
+    groups = matched([texts, Corpus(source.whole for source in found.values())])
+    same = {copies[0].id: found[copies[1].id] for copies in groups if len(copies) == 2}
     if not same:
         raise InputError(
-            "no sentence in the file has the id and the text of one in the project; "
+            "no sentence in the file has the text of one in the project; "
             "make the file from `focuscrowd studio pull` of this project"
         )
-    if strangers := [sentence.id for sentence in consensus if sentence.id not in same]:
+    if strangers := [copies[1].id for copies in groups if 0 not in copies]:
         warn(
-            f"left out {counted(len(strangers), 'sentence')} whose id and text "
-            f"the project does not have: {listed(strangers)}"
+            f"left out {counted(len(strangers), 'sentence')} whose text is not that of a whole "
+            f"task in the project: {listed(strangers)}"
         )
-    if missing := len(project) - len(same):
+    if missing := len(texts) - len(same):
         warn(f"the file lacks {counted(missing, 'sentence')} of the project: left as they are")
     return same
 
 
-def _with_gold(sentence: Sentence, source: Sentence | None) -> Sentence:
-    """Today's votes, with what only the file knows."""
+def _bare(sentence: Sentence) -> Sentence:
+    """Without any marks, since sentences are only joined if they all have the same kinds."""
+    unmarked = unchecked_copy(sentence, marks={}, experts={}, gold=None, adjudicated=None)
+    return unchecked_copy(unmarked, test=False).with_result(Result(), keys=())
+
+
+def _current_sentences(text: Sentence, source: _Source | None) -> list[Sentence]:
+    """Today's votes, cut as the consensus is, and with what only that knows."""
+    text = unchecked_copy(text, adjudicated=text.gold)
     if source is None:
-        return sentence
-    return replace(
+        return list(split_documents(Corpus([text]), every=False))
+    parts = [text]
+    if len(source.sentences) > 1:
+        parts = split_like(parts, Corpus(map(_bare, source.sentences)))
+    return [_with_gold(*pair) for pair in zip(parts, source.sentences, strict=True)]
+
+
+def _with_gold(sentence: Sentence, source: Sentence) -> Sentence:
+    def moved(marks: Marks | None) -> Marks | None:
+        return None if marks is None else moved_marks(marks, source.tokens, sentence.tokens)
+
+    return unchecked_copy(
         sentence,
         marks={name: row for name, row in sentence.marks.items() if name not in source.experts},
-        gold=_moved(source.gold, source, sentence),
-        adjudicated=_moved(source.adjudicated, source, sentence),
+        gold=moved(source.gold),
+        adjudicated=sentence.adjudicated or moved(source.adjudicated),
         test=source.test,
         pilot=source.pilot,
     )
 
 
-def _moved(marks: Marks | None, source: Sentence, target: Sentence) -> Marks | None:
-    if marks is None or marks == NOT_ANSWERED:
-        return marks
-    return move_marks(marks, source.tokens, target.tokens)
-
-
-def _whom_to_ask(corpus: Corpus, seen: set[Pair], rules: Rules, gate: Gate) -> dict[str, str]:
-    """For each unsettled sentence, the best of those who work in the project and lack it."""
-    plan = make_plan(apply_gate(corpus, gate).corpus, replace_field(rules, test_share=0))
-    # A column has room for one name.
+def _whom_to_ask(
+    current: dict[str, list[Sentence]], seen: set[Pair], rules: Rules, gate: Gate
+) -> dict[str, str]:
+    """For each unsettled text, the best of those who work in the project and lack it."""
+    ids: dict[str, list[str]] = defaultdict(list)
+    sentences = []
+    for text, parts in current.items():
+        for number, part in enumerate(parts, 1):
+            ids[text].append(f"{text}\0{number}" if parts[1:] else text)
+            sentences.append(unchecked_copy(part, id=ids[text][-1]))
+    plan = make_plan(apply_gate(Corpus(sentences), gate).corpus, replace(rules, test_share=0))
     state = AssignmentState(
-        replace_field(plan, votes_left=np.minimum(plan.votes_left, 1)), closed=seen
+        replace(plan, votes_left=np.minimum(plan.votes_left, 1)),  # a column has room for one name
+        closed={(id, name) for text, name in seen for id in ids[text]},
     )
-    asks = BatchAssigner(state, dict.fromkeys(plan.columns), len(corpus)).fill()
+    asks = BatchAssigner(state, dict.fromkeys(plan.columns), len(sentences)).fill()
     nobody_left = {"open": SOMEONE_NEW, "expert": AN_EXPERT}
     whom = {
         id: nobody_left[status] for id, status in plan.status().items() if status in nobody_left
     }
-    return whom | {ask.sentence: ask.annotator for ask in asks}
+    whom |= {ask.sentence: ask.annotator for ask in asks}
+    # Of a document's sentences, the first that is unsettled speaks for it.
+    return {text: whom[id] for text, own in ids.items() for id in reversed(own) if id in whom}

@@ -28,3 +28,17 @@ def new_project(server, tasks, **settings):
     project = server.call("POST", "/api/projects/", json={"title": "A test", **settings})["id"]
     server.call("POST", f"/api/projects/{project}/import", json=tasks)
     return project
+
+
+@contextmanager
+def browsing(browser, stock_server, **device):
+    """A page on which the server's owner is signed in, and which reaches nothing else."""
+    url = stock_server.url
+    with (
+        signed_in(url, stock_server.email, stock_server.password) as web,
+        browser.new_context(base_url=url, **device) as context,
+    ):
+        context.set_default_timeout(45_000)
+        context.add_cookies([{"name": n, "value": v, "url": url} for n, v in web.cookies.items()])
+        context.route(lambda to: not to.startswith(url) or "heidi" in to, lambda r: r.abort())
+        yield context.new_page()

@@ -36,7 +36,7 @@ class Part:
 
 
 def merge(parts: Sequence[Part], account: Account) -> Corpus:
-    groups = _matched(parts)
+    groups = matched([part.corpus for part in parts])
     names = _renamed_layers(parts, groups)
     if renamed := sorted({new.removeprefix(VOTE) for part in names for new in part.values()}):
         account.hint = f"named for their files: {listed(renamed, most=12)}"
@@ -96,14 +96,14 @@ def joined(
     return unchecked_copy(first, id=id, extra=extra, **described, **marked)
 
 
-def _matched(parts: Sequence[Part]) -> list[Copies]:
+def matched(corpora: Sequence[Corpus]) -> list[Copies]:
     """By id where the texts agree. Otherwise by text: a file's second "Ja." joins the second."""
     groups: list[Copies] = []
     by_id: dict[tuple[str, str], list[tuple[str, Copies]]] = defaultdict(list)
     by_text: dict[str, dict[str, list[Copies]]] = defaultdict(dict)
-    for number, part in enumerate(parts):
+    for number, corpus in enumerate(corpora):
         unmatched = []
-        for sentence in part.corpus:
+        for sentence in corpus:
             text, question = text_key(sentence)
             namesakes = by_id.get((sentence.id, text), ())
             fitting = (c for q, c in namesakes if q == question or not (q and question))

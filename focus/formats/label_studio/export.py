@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
-from focus._util.errors import InputError, listed, quoted
-from focus._util.limits import MAX_TOKENS
+from focus._util.errors import InputError, located, quoted
 from focus.data.corpus import Corpus
 from focus.data.sentence import NOT_ANSWERED, Marks
-from focus.formats.collector import Collector, Draft
+from focus.data.spans import spans_of
+from focus.formats.account import Account
+from focus.formats.collection.merging import Part, matched, merge
+from focus.formats.collector import Collector, Draft, summary
+from focus.formats.label_studio.label_buttons import NOTHING, TOOL, chosen_spans, is_label_control
 from focus.formats.label_studio.project import Project, find_project, submissions
 from focus.formats.label_studio.tasks import MODEL_PREFIX
 from focus.formats.label_studio.types import Annotation, Region, Task
 from focus.formats.label_studio.word_buttons import BETWEEN, RANGE, button_words, chosen_marks
-from focus.formats.labels import as_question_form, focus_labels, means_not_answered
+from focus.formats.labels import as_question_form, chosen_labels, means_not_answered
 from focus.formats.layers import GOLD, VOTE
 from focus.formats.options import ReadOptions
 from focus.formats.passages import Spans
@@ -39,25 +44,55 @@ def read_tasks(
 ) -> tuple[Corpus, dict[int, str]]:
     """The corpus in tasks as the API gives them, and each task's sentence id by its own id.
 
-    `names` gives annotators' names by user id.
+    `names` gives annotators' names by user id. A long document is left whole.
     """
+    project = ProjectTasks("", list(tasks), options or ReadOptions())
+    corpus, [ids] = read_projects([project], names or {})
+    return corpus, ids
+
+
+class ProjectTasks(NamedTuple):
+    name: str  # for messages, and for an annotator who has no name of their own
+    tasks: Sequence[Mapping[str, Any]]
+    options: ReadOptions
+
+
+def read_projects(
+    projects: Sequence[ProjectTasks], names: Mapping[int, str]
+) -> tuple[Corpus, list[dict[int, str]]]:
+    """`read_tasks` for several projects, which are merged as their exports would be."""
+    collectors, ids = [], []
+    for name, tasks, options in projects:
+        collectors.append(Collector(options, name if projects[1:] else None, "Label Studio"))
+        with located(name) if name else nullcontext():
+            ids.append(collect_tasks(_decoded(tasks), collectors[-1], names))
+    # All get the same labels, although one annotator may never have used some of them.
+    found = {label for collector in collectors for label in collector.labels}
+    labels = chosen_labels(found, projects[0].options, are_ours=any(c.is_ours for c in collectors))
+    parts = []
+    for (name, _, options), collector in zip(projects, collectors, strict=True):
+        # The server's interface says where the marks are, so a project without any is no mistake.
+        collector.is_ours |= bool(options.given("text"))
+        with located(name) if name else nullcontext():
+            parts.append(Part(Path(name), collector.corpus(labels), collector))
+    if len(parts) == 1:
+        return parts[0].corpus, ids
+    corpus = merge(parts, account := Account())
+    account.hint = account.hint.replace("files", "projects")
+    account.report(f"{len(parts):,} projects together have {summary(corpus)}")
+    merged = {
+        (number, copy.id): sentence.id
+        for sentence, copies in zip(corpus, matched([part.corpus for part in parts]), strict=True)
+        for number, copy in copies.items()
+    }
+    return corpus, [{task: merged[n, id] for task, id in own.items()} for n, own in enumerate(ids)]
+
+
+def _decoded(tasks: Sequence[Mapping[str, Any]]) -> list[Task]:
     try:
-        typed = msgspec.convert(list(tasks), list[Task], strict=False)
+        return msgspec.convert(tasks, list[Task], strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"these are not Label Studio tasks: {error}") from None
-    collector = Collector(
-        replace(options or ReadOptions(), merge_labels=True), title="Label Studio"
-    )
-    ids = collect_tasks(typed, collector, names or {})
-    # The server's interface says where the marks are. Its labels are read as one.
-    collector.is_ours |= bool(collector.options.given("text"))
-    corpus = collector.corpus(focus_labels(collector.labels, collector.options))
-    if long := [sentence.id for sentence in corpus if len(sentence.tokens) > MAX_TOKENS]:
-        raise InputError(
-            f"{listed(long)}: more than the limit of {MAX_TOKENS:,} tokens in a task; "
-            "export the project, and read the file"
-        )
-    return corpus, ids
 
 
 def collect_tasks(
@@ -68,6 +103,7 @@ def collect_tasks(
     _clear_default_stars(tasks, collector)
     collector.is_ours = all("sentence_id" in t.data and t.data.get("tokens") for t in tasks)
     reader = _TaskReader(find_project(tasks, collector.options), collector, names)
+    collector.is_ours |= reader.project.has_label_buttons
     ids = {}
     for position, task in enumerate(tasks, 1):
         number = str(position if task.id is None else task.id)
@@ -142,12 +178,12 @@ class _TaskReader:
     ) -> Marks | Spans:
         project = self.project
         spans: list[Value] = []
-        chosen: list[str] = []
+        chosen: dict[str, list[str]] = {}
         between = unanswered = False
         for region in result:
             value = region.value
-            if region.from_name == project.control and not project.targets:
-                chosen += map(str, value.choices)
+            if self._has_words(region):
+                chosen.setdefault(region.from_name, []).extend(map(str, value.choices))
             elif self._says_not_answered(region):
                 unanswered = True
             elif value.labels and value.start is not None:
@@ -156,14 +192,25 @@ class _TaskReader:
                 between = True
             else:
                 self._other(region, draft)
-        if unanswered or any(c not in buttons and means_not_answered(c) for c in chosen):
+        said = (choice for choices in chosen.values() for choice in choices)
+        if unanswered or any(c not in buttons and means_not_answered(c) for c in said):
             return NOT_ANSWERED
-        if project.targets or not (buttons or chosen):
+        if project.targets or not (buttons or any(chosen.values())):
             return placed_spans(spans, text or draft.passage.text, draft.passage, self.collector)
-        positions = [_position(choice, buttons) for choice in chosen]
-        if buttons and max(positions, default=0) >= len(draft.passage.tokens):
+        size = len(draft.passage.tokens)
+        positions = {name: [_position(c, buttons) for c in own] for name, own in chosen.items()}
+        if any(position >= size for own in positions.values() for position in own):
             raise InputError("an earlier task has the same sentence with other words")
-        return chosen_marks(positions, len(draft.passage.tokens), between=between)
+        plain = chosen_marks(positions.pop(project.control or "", ()), size, between=between)
+        if not project.has_label_buttons:
+            return plain
+        labelled = chosen_spans(positions, between=between)
+        return draft.passage.over_tokens([*spans_of(plain), *labelled])
+
+    def _has_words(self, region: Region) -> bool:
+        project = self.project
+        is_labelled = project.has_label_buttons and is_label_control(region.from_name)
+        return is_labelled or (region.from_name == project.control and not project.targets)
 
     def _says_not_answered(self, region: Region) -> bool:
         said = [str(word) for word in (*region.value.choices, *region.value.labels)]
@@ -187,7 +234,7 @@ class _TaskReader:
                 draft.opinions.append((role, opinion))
         elif region.type.endswith("labels"):
             self.collector.leave_out("span", "with no offsets" if value.labels else "with no label")
-        else:
+        elif not (self.project.tokens and region.from_name in (TOOL, NOTHING)):
             self.collector.pass_over("other field", region.from_name or region.type)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from focus._util.errors import InputError, listed, quoted
+from focus.formats.label_studio.label_buttons import is_label_control, label_of
 from focus.formats.label_studio.tasks import MODEL_PREFIX
 from focus.formats.label_studio.types import Annotation, Region, Task
 from focus.formats.label_studio.word_buttons import button_words, is_button
-from focus.formats.labels import focus_labels, means_not_answered
 from focus.formats.options import ReadOptions, ambiguous
 from focus.formats.roles import first_named, usual_keys
 from focus.formats.spans import MOVED, Value, located_span
@@ -26,15 +26,9 @@ class Project:
     tokens: str | None
     fields: dict[str, str]
     control: str | None
-    # What the spans that count lie on, and their labels. Empty for word buttons.
-    targets: set[str]
-    found_labels: set[str]
-    options: ReadOptions
-
-    @property
-    def labels(self) -> set[str]:
-        """The labels that mean focus, for a project on a server."""
-        return focus_labels(self.found_labels, self.options)
+    targets: set[str]  # what the spans that count lie on; empty for word buttons
+    labels: set[str]
+    has_label_buttons: bool
 
 
 def submissions(task: Task) -> list[Annotation]:
@@ -50,6 +44,7 @@ def find_project(tasks: Sequence[Task], options: ReadOptions) -> Project:
     tokens = _tokens_key(tasks, keys, options)
     spans = [(task, region) for task, region in _regions(tasks) if _is_span(region)]
     text: str | None
+    labelled: set[str] = set()
     if spans:
         if not any(isinstance(region.value.start, int) for _, region in spans):
             raise InputError(
@@ -60,8 +55,9 @@ def find_project(tasks: Sequence[Task], options: ReadOptions) -> Project:
         spans = [(task, region) for task, region in spans if region.from_name == control]
     else:
         text = _unmarked_text(tasks, keys, options, needed=tokens is None)
-        control = _one_control(_button_controls(tasks, tokens), options)
-    labels = {label for _, region in spans for label in region.value.labels}
+        buttons = _button_controls(tasks, tokens)
+        labelled = set(filter(is_label_control, buttons))
+        control = _one_control(buttons - labelled, options)
     others = [key for key in keys if key != text or options.given("question")]
     return Project(
         id=options.named("id", keys) or _id_key(tasks, keys, text),
@@ -70,8 +66,9 @@ def find_project(tasks: Sequence[Task], options: ReadOptions) -> Project:
         fields={role: key for role in FIELDS if (key := options.field_for(role, others))},
         control=control,
         targets={region.to_name for _, region in spans},
-        found_labels={label for label in labels if not means_not_answered(label)},
-        options=options,
+        labels={label for _, region in spans for label in region.value.labels}
+        | {label for name in labelled if (label := label_of(name))},
+        has_label_buttons=bool(labelled),
     )
 
 

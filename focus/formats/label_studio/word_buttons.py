@@ -7,6 +7,8 @@ from typing import Any
 
 from focus._util.errors import InputError, counted, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
+from focus.data.spans import TypedMarks, spans_of
+from focus.formats.label_studio.label_buttons import chosen_spans, is_label_control
 
 FOCUS, STATUS, RANGE = "focus", "status", "range"
 # The choice that marks every word from the first chosen one to the last.
@@ -60,19 +62,26 @@ def chosen_marks(chosen: Iterable[int], size: int, *, between: bool) -> list[int
     return [int(position in positions) for position in range(size)]
 
 
-def result_marks(result: Sequence[Mapping[str, Any]], size: int) -> Marks:
-    """The marks in an annotation's result. "Not answered" overrides any words."""
+def result_marks(result: Sequence[Mapping[str, Any]], size: int, *, typed: bool = False) -> Marks:
+    """The marks in an annotation's result. "Not answered" overrides any words.
+
+    They have spans if any word has a label, or if the screen is known to be `typed`.
+    """
     chosen: dict[str, list[Any]] = {FOCUS: [], STATUS: [], RANGE: []}
     try:
         for region in result:
-            if region["from_name"] in chosen:
-                chosen[region["from_name"]] += region["value"]["choices"]
-    except (KeyError, TypeError):
+            if (name := region["from_name"]) in chosen or is_label_control(name):
+                chosen.setdefault(name, []).extend(region["value"]["choices"])
+    except (AttributeError, KeyError, TypeError):
         raise InputError(f"{quoted(result)} is not a result of word buttons") from None
-    if NOT_ANSWERED in chosen[STATUS]:
+    if NOT_ANSWERED in chosen.pop(STATUS):
         return NOT_ANSWERED
-    positions = [_position(choice, size) for choice in chosen[FOCUS]]
-    return chosen_marks(positions, size, between=BETWEEN in chosen[RANGE])
+    between = BETWEEN in chosen.pop(RANGE)
+    positions = {name: [_position(c, size) for c in choices] for name, choices in chosen.items()}
+    plain = chosen_marks(positions.pop(FOCUS), size, between=between)
+    if not (typed or positions):
+        return plain
+    return TypedMarks([*spans_of(plain), *chosen_spans(positions, between=between)], size)
 
 
 def _position(choice: object, size: int) -> int:
@@ -83,7 +92,7 @@ def _position(choice: object, size: int) -> int:
 
 
 def marks_result(marks: Marks, *, to_name: str = "question") -> list[dict[str, Any]]:
-    """The inverse of `result_marks`."""
+    """The inverse of `result_marks`, for a screen without labels."""
     if marks == NOT_ANSWERED:
         name, choices = STATUS, [str(NOT_ANSWERED)]
     else:

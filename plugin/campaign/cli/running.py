@@ -13,6 +13,7 @@ from focus.cli.flags import options
 from focus.cli.flags.groups import with_flag_groups
 from focus.cli.flags.reading import Reading
 from plugin.campaign.cli.common import Folder, opened
+from plugin.screen_flags import ScreenFlags
 
 
 @with_flag_groups
@@ -20,6 +21,7 @@ def init(
     folder: Folder,
     sentences: Annotated[Path, typer.Argument(help="In any format. Its marks count as votes.")],
     reading: Reading,
+    screen_flags: ScreenFlags,
     tests: options.Tests = None,
     strategy: Annotated[
         str, typer.Option(help="crowdwt, or random for a fixed 11 votes per sentence.")
@@ -45,6 +47,7 @@ def init(
     from plugin.campaign.folder import SETTINGS, create_campaign
 
     corpus = options.with_tests(reading.corpus(sentences), tests, seed)
+    design, instructions = screen_flags.design(corpus)
     create_campaign(
         folder,
         corpus,
@@ -56,6 +59,8 @@ def init(
         join=join,
         contact=contact,
         seed=seed,
+        design=design,
+        instructions=instructions,
     )
     test_items, votes = int(corpus.is_test.sum()), len(corpus.votes)
     if json:
@@ -105,6 +110,8 @@ def status(folder: Folder, report: options.Report = None, json: options.Json = F
         console.say(f"{label}: {value} ({small_print})")
     for caution in status_sections.gold_cautions(state):
         console.say(caution)
+    for table in status_sections.label_tables(state):
+        console.say_table(list(table.columns), table.shown_rows())
     if state.annotators:
         table = status_sections.annotator_table(state)
         console.say_table(list(table.columns), table.shown_rows())

@@ -7,11 +7,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
+from focus._util.errors import quoted, warn
 from plugin.campaign.folder import INSTRUCTIONS, Campaign
+from plugin.campaign.labels import record_labels
 from plugin.campaign.store.records import OpenLink, Role, Seat
 from plugin.client import Server, ServerError
 from plugin.interface import project_settings
-from plugin.server.protocol import ROW_KEY_LENGTH, SeatState, SeatUpdate, Task
+from plugin.interface.design import FOCUS_DESIGN, Design
+from plugin.interface.instructions import with_expert_note
+from plugin.server.protocol import ROW_KEY_LENGTH, SeatState, SeatUpdate, Task, digest
 
 _PAGE_SIZE = 100
 
@@ -41,6 +47,10 @@ def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
+def _digest(design: Design) -> str:
+    return digest(msgspec.json.encode(design).decode())
+
+
 class Host(ABC):
     """Every step may be repeated after a crash without making anything twice."""
 
@@ -63,15 +73,43 @@ class Host(ABC):
 
     def open_project(self, seat: Seat) -> int:
         """The seat's project, made if need be, with the current instructions."""
-        own = self.campaign.text(INSTRUCTIONS) if seat.role == Role.CROWD else None
-        settings = project_settings(seat.role.screen, self.campaign.settings.language, own)
-        settings["show_skip_button"] = seat.role == Role.CROWD  # nobody can stand in for an expert
+        settings = self._project_settings(seat.role)
         project = seat.project or next((p.id for _, p in self.listed_projects(seat.key)), None)
         projects = self.server.sdk.projects
         if project is None:
             return int(projects.create(title=self._title + seat.key, **settings).id)
         projects.update(project, expert_instruction=settings["expert_instruction"])
         return int(project)
+
+    def apply_design(self) -> None:
+        """Give the existing projects a new screen, if its settings or its words have changed."""
+        ledger, design = self.campaign.ledger, self.campaign.design
+        if (ledger.fact("design") or _digest(FOCUS_DESIGN)) != _digest(design):
+            for seat in ledger.seats.all():
+                if seat.project:
+                    self._replace_screen(seat)
+            ledger.set_fact("design", _digest(design))
+        record_labels(ledger, design.scheme)
+
+    def _replace_screen(self, seat: Seat) -> None:
+        settings = self._project_settings(seat.role)
+        changed = {key: settings[key] for key in ("label_config", "expert_instruction")}
+        try:
+            self.server.sdk.projects.update(seat.project, **changed)
+        except ServerError as error:
+            if error.status != 400:
+                raise
+            warn(f"{quoted(seat.annotator)} keeps the earlier screen: {error}")
+
+    def _project_settings(self, role: Role) -> dict[str, Any]:
+        language, design = self.campaign.settings.language, self.campaign.design
+        instructions = None  # ours for experts, which are about focus and in our two languages
+        if role == Role.CROWD:
+            instructions = self.campaign.text(INSTRUCTIONS)
+        elif not design.is_focus_task or design.words(language)["language"] != language:
+            instructions = with_expert_note(self.campaign.text(INSTRUCTIONS), language, design)
+        settings = project_settings(role.screen, language, instructions, design)
+        return settings | {"show_skip_button": role == Role.CROWD}  # nobody stands in for an expert
 
     def push(self, seat: Seat, tasks: list[dict[str, Any]]) -> None:
         self.server.import_tasks(seat.project or 0, tasks)

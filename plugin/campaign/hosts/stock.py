@@ -14,7 +14,6 @@ from plugin.campaign.hosts.base import Display, Host, iso_time, unless_gone
 from plugin.campaign.store.records import OpenLink, Seat
 from plugin.client import Server, ServerError
 from plugin.interface import notice_task
-from plugin.interface.wording import wording
 from plugin.server.protocol import ASSIGNMENT_KEY, SeatUpdate, Task
 
 NO_GUARD = (
@@ -116,7 +115,7 @@ class StockHost(Host):
                     self.withdraw(seat, [task.id])
         if display.state in ("finished", "stopped"):
             settings = self.campaign.settings
-            words = wording(settings.language)["notices"]
+            words = self.campaign.design.words(settings.language)["notices"]
             text = words[display.ending or display.state]
             text += f" {words['contact']} {settings.contact}" if settings.contact else ""
             self.push(seat, [notice_task(text, {ASSIGNMENT_KEY: _NOTICE})])

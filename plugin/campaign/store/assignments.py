@@ -122,6 +122,10 @@ class Assignments(Table):
         query = "SELECT role, count(*) FROM assignments WHERE annotator = ? AND state = 'submitted'"
         return dict(self._run(f"{query} GROUP BY role", annotator))
 
+    def any_answered(self) -> bool:
+        query = "SELECT 1 FROM assignments WHERE state IN ('submitted', 'skipped') LIMIT 1"
+        return bool(self._value(query))
+
     def ever_with_experts(self) -> set[str]:
         return set(self._column("SELECT sentence FROM assignments WHERE role != 'crowd'"))
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from focus.data.sentence import Marks
+from focus.data.spans import Span, TypedMarks
 from plugin.interface import Judgement, Screen
 from plugin.server.protocol import SeatState
 
@@ -83,12 +85,25 @@ class SampleTask(NamedTuple):
     vote: str | None  # as stored
 
 
-_DECODER = msgspec.json.Decoder(Judgement)
+class _Stored(msgspec.Struct):
+    marks: Marks
+    question_form: str | None = None
+    answer_type: str | None = None
+    spans: list[Span] | msgspec.UnsetType = msgspec.UNSET  # only where the screen has labels
 
 
-def stored(judgement: Judgement) -> str:
-    return msgspec.json.encode(judgement).decode()
+_DECODER = msgspec.json.Decoder(_Stored)
+
+
+def stored(vote: Judgement) -> str:
+    record = _Stored(vote.marks, vote.question_form, vote.answer_type)
+    if isinstance(vote.marks, TypedMarks):
+        record.marks, record.spans = list(vote.marks), list(vote.marks.spans)
+    return msgspec.json.encode(record).decode()
 
 
 def restored(text: str) -> Judgement:
-    return _DECODER.decode(text)
+    record = _DECODER.decode(text)
+    spans, marks = record.spans, record.marks
+    marks = marks if spans is msgspec.UNSET else TypedMarks(spans, len(marks))
+    return Judgement(marks, record.question_form, record.answer_type)

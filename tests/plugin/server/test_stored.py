@@ -14,6 +14,7 @@ SAMPLE = Path(__file__).parents[2] / "stored" / "campaign-1" / "server.sql"
 REMOVE_OURS = """
 DROP TABLE focuscrowd_seat;
 DROP TABLE focuscrowd_door;
+DROP TABLE focuscrowd_wording;
 DELETE FROM django_migrations WHERE app = 'focuscrowd';
 """
 

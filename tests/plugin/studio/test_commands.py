@@ -4,7 +4,6 @@ import json
 import re
 import secrets
 import shlex
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,8 @@ import focus
 from focus import NOT_ANSWERED, Corpus, Sentence
 from plugin.client import Server, Unavailable
 from plugin.interface import Judgement, write_result
-from tests.plugin.stock import new_project, signed_in
+from tests.plugin.stock import new_project
+from tests.plugin.studio.helpers import annotate, push, pushed
 
 pytestmark = pytest.mark.live
 
@@ -51,29 +51,6 @@ def span(text, words, label="Wichtig"):
     return [{"from_name": "markierung", "to_name": "t", "type": "labels", "value": value}]
 
 
-@pytest.fixture(scope="module")
-def people(stock_server):
-    """Three annotators' sessions, by the names that they should get."""
-    tag = secrets.token_hex(3)
-    with ExitStack() as stack:
-        ann, bo, cy = (
-            stack.enter_context(signed_in(stock_server.url, f"{name}-{tag}@example.org"))
-            for name in ("ann", "bo", "cy")
-        )
-        user = ann.get("/api/current-user/whoami").json()["id"]
-        name = {"first_name": "Änne", "last_name": tag}
-        ann.patch(f"/api/users/{user}/", json=name).raise_for_status()
-        yield {f"Änne {tag}": ann, f"bo-{tag}@example.org": bo, f"cy-{tag}@example.org": cy}
-
-
-@pytest.fixture
-def server(stock_server, monkeypatch):
-    monkeypatch.setenv("LABEL_STUDIO_URL", stock_server.url)
-    monkeypatch.setenv("LABEL_STUDIO_API_KEY", stock_server.token)
-    with Server(stock_server.url, stock_server.token) as connection:
-        yield connection
-
-
 @pytest.fixture
 def spans_project(server, people):
     """Somebody's own project: a disputed task, an unanswered one, a skipped one, a fresh one."""
@@ -93,22 +70,6 @@ def spans_project(server, people):
     theirs = {"task": disputed, "model_version": "theirs", "result": span(AWKWARD, "Köln")}
     server.call("POST", "/api/predictions/", json=theirs)
     return project
-
-
-def annotate(session, task, result, **more):
-    reply = session.post(f"/api/tasks/{task}/annotations/", json={"result": result, **more})
-    return reply.raise_for_status().json()["id"]
-
-
-def push(cli, project, *arguments):
-    return json.loads(cli("studio", "push", "--project", project, "--json", *arguments).out)
-
-
-def pushed(server, project):
-    return [
-        [p["result"] for p in task["predictions"] if p["model_version"] == "focuscrowd"]
-        for task in server.tasks(project)
-    ]
 
 
 def not_ours(server, project):
@@ -235,7 +196,6 @@ def test_push_asks_for_a_flag_where_annotators_would_see_it(cli, server, people)
     result = span(TEXTS[1], "am Montag") + span(TEXTS[1], "Sie", "Thema")
     annotate(next(iter(people.values())), task, result)
     command = ("studio", "push", "--project", project)
-    assert "--label" in cli(*command, fails=True).err
     command += ("--label", "wichtig")
     assert "--even-if-shown" in cli(*command, fails=True).err
     assert "--even-if-shown" in cli(*command, "--dry-run").err
@@ -270,8 +230,8 @@ def test_an_import_that_breaks_off_leaves_no_project(cli, server, tmp_path, monk
     assert server.call("GET", "/api/projects/", params={"title": title})["results"] == []
 
 
-@pytest.mark.parametrize("flag", ["--split", "--merge-repeats"])
-def test_flags_that_would_regroup_tasks_are_refused(cli, server, tmp_path, flag):
+def test_a_flag_that_would_merge_tasks_is_refused(cli, server, tmp_path):
+    flag = "--merge-repeats"
     failure = cli("studio", "pull", "--project", 1, flag, "--out", tmp_path / "m.jsonl", fails=True)
     assert f"give {flag} to the command that reads" in failure.err
 

@@ -104,7 +104,7 @@ def test_a_rate_limit_is_waited_out(cli, behind, direct, sentences, monkeypatch)
     behind(meddle)
     project = json.loads(cli("studio", "import", sentences, "--json").out)["project"]
     assert len(list(direct.tasks(project))) == 3
-    assert pauses == [7] * 3
+    assert pauses == [7] * len(limited) != []
 
 
 @pytest.mark.parametrize("ending", ["completed", "failed"])

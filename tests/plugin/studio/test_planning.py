@@ -44,7 +44,7 @@ def test_names_never_merge_two_people():
 
 def test_a_project_with_no_annotations_is_laid_out_by_its_xml():
     found = layout(TEXT + labels("m", "Kern", "Not answered"))
-    assert (found.control.name, found.key, found.label) == ("m", "beitrag", "Kern")
+    assert (found.control.name, found.key, found.plain_label) == ("m", "beitrag", "Kern")
     assert found.result({}, SENTENCE, NOT_ANSWERED) == []
 
 
@@ -57,9 +57,9 @@ def test_a_project_with_no_annotations_is_laid_out_by_its_xml():
 )
 def test_doubt_names_the_flag_that_settles_it(xml, flag, flags):
     with pytest.raises(InputError, match=flag):
-        layout(TEXT + xml)
+        layout(TEXT + xml).result({"beitrag": "in Köln"}, SENTENCE, [0, 1])
     found = layout(TEXT + xml, **flags)
-    assert (found.control.name, found.label) == ("m", "B")
+    assert (found.control.name, found.plain_label) == ("m", "B")
 
 
 def test_a_project_that_marks_no_words_is_refused():
@@ -78,9 +78,9 @@ def test_a_doubled_prediction_of_ours_is_removed_and_no_other():
     wanted = {"result": [], "score": 1.0}
     versions = [MODEL_VERSION, MODEL_VERSION, f"{MODEL_VERSION} gold", None]
     predictions = [{"id": id, "model_version": v, **wanted} for id, v in enumerate(versions)]
-    changes = Changes(1)
-    changes.set_prediction({"id": 9, "predictions": predictions}, wanted)
-    assert changes == Changes(1, deleted=[1])
+    changes = Changes()
+    changes.set_prediction(1, {"id": 9, "predictions": predictions}, wanted)
+    assert changes == Changes(deleted=[1])
 
 
 def test_a_file_must_have_the_projects_ids_and_texts():

@@ -1,0 +1,43 @@
+"""All that sets one study's screens apart from another's."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from focus._util.errors import listed, warn
+from focus.data.corpus import Corpus
+from focus.data.spans import FOCUS
+from plugin.interface.scheme import Scheme
+from plugin.interface.wording import wording
+
+Questions = Literal["all", "some", "none"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    scheme: Scheme = field(default_factory=Scheme)
+    own_words: dict[str, Any] = field(default_factory=dict)  # from a wording file
+    questions: Questions = "all"  # how many of the sentences have one
+
+    @property
+    def is_focus_task(self) -> bool:
+        """Whether our prompt and instructions, which are about answers to questions, apply."""
+        return not (self.scheme.names or self.scheme.prompt or self.questions == "none")
+
+    def words(self, language: str | None) -> dict[str, Any]:
+        return wording(language, self.own_words)
+
+
+FOCUS_DESIGN = Design()
+
+
+def questions_in(corpus: Corpus) -> Questions:
+    asked = sum(bool((sentence.question or "").strip()) for sentence in corpus)
+    return "all" if asked == len(corpus) else "some" if asked else "none"
+
+
+def warn_of_labels(corpus: Corpus, scheme: Scheme) -> None:
+    if not scheme.names and set(corpus.labels) - {FOCUS}:
+        warn(
+            f"the marks have labels ({listed(corpus.labels)}), but the screen has one: annotators "
+            "say only which words are marked. Give --screen-label for each to ask for them"
+        )
