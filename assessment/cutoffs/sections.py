@@ -70,7 +70,7 @@ def recommendation(table: CutoffTable) -> str:
         best = max(cutoffs, key=lambda row: row.gain or 0)
         return (
             f"{audience}: use no focus. No cutoff shows a reliable gain in cross-validation; "
-            f"the best, {best.cutoff}, gains {_gain(best)}."
+            f"the best, {best.cutoff}, differs from no focus by {_gain(best)}."
         )
     row = next(row for row in cutoffs if row.recommended)
     control = 100 * (table.control_gain or 0)
@@ -149,9 +149,8 @@ def comparison_table(table: CutoffTable, stem: str = "") -> Table:
     return Table(
         f"{stem}-tests",
         "On the single split. The control splits the answers in the same way, but uses Given on "
-        "both sides. The p "
-        f"values are two-sided, paired by {table.unseen.removesuffix('s')}, and not "
-        "corrected for the number of rows.",
+        f"both sides. The p values are two-sided, paired by {table.unseen.removesuffix('s')}, and "
+        "not corrected for the number of rows.",
         {
             "Cost ≤": "",
             "p against base": _P_VALUE,
@@ -183,4 +182,8 @@ def _plot(table: CutoffTable, stem: str) -> Plot:
     axes.use_sticky_edges = False
     axes.margins(y=0.15)
     figure.legend(loc="outside upper center", ncols=5, frameon=False)
-    return Plot(f"{stem}-plot", f"Accuracy on {table.name} at each cutoff.", figure)
+    caption = (
+        f"Accuracy on {table.name} at each cutoff, on the single split. Small gaps can be chance: "
+        "the cross-validated intervals say which are not."
+    )
+    return Plot(f"{stem}-plot", caption, figure)
