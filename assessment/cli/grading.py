@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -92,6 +93,7 @@ def grade(
     from assessment.grader import load_grader
     from assessment.grades.sheet import check_grades_path
     from assessment.grades.totals import write_totals
+    from assessment.grades.typed_in import spare_typed_grades
     from assessment.trust.cautions import noting_warnings
 
     check_grades_path(out)
@@ -111,6 +113,7 @@ def grade(
                 f"the grader learned from only {counted(trained, 'answer')}; its figures are rough"
             )
     grades = replace(grades, cautions=cautions)
+    spare_typed_grades(out, (each.id for each in compress(new, grades.is_labelled)))
     if totals:
         write_totals(grades, totals)
     grades.write(out)
@@ -159,7 +162,8 @@ def _say_grades(grades: "Grades") -> None:
     if given := grades.is_labelled.sum():
         conflicts = grades.conflict.sum()
         console.say(
-            f"Your {counted(given, 'grade')} count; the grader disagrees with {conflicts:,}."
+            f"You gave {counted(given, 'grade')}, and yours count; "
+            f"the grader disagrees with {conflicts:,}."
         )
     console.say(f"{counted(len(grades.to_check), 'answer')} to check, numbered under 'check'.\n")
     _say_scores(held_out_columns(grades), grades.kind)

@@ -23,12 +23,14 @@ def start(
     json: options.Json = False,
 ) -> None:
     """Group ungraded answers, and pick those that are most worth grading first."""
+    from assessment.grades.typed_in import spare_typed_grades
     from assessment.start import check_sheet_path, pick_first
 
     check_sheet_path(out)
     ungraded = reading.answers(answers)
     with located(answers):
         first = pick_first(ungraded, count, seed=seed)
+    spare_typed_grades(out, (answer.id for answer, _ in first.graded))
     first.write(out)
     questions = len({answer.question_id for answer in first.picked})
     if json:

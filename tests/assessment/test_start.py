@@ -73,3 +73,29 @@ def test_from_a_quiz_export_to_each_learners_total(cli, tmp_path, monkeypatch):
     assert [float(row["total"]) for row in totals] == pytest.approx([0, 7, 14] * 3, abs=1)
     assert sum(int(row["given"]) for row in totals) == 12
     assert sum(each.score is not None for each in focus.read_answers("g.csv")) == 12
+
+
+def test_a_sheet_with_typed_in_grades_is_replaced_only_once_they_are_learned(cli, tmp_path):
+    quiz, sheet, grader = (tmp_path / name for name in ("quiz.jsonl", "sheet.csv", "grader"))
+    focus.write(said(*SAID), quiz)
+
+    def type_in(column, grades):
+        rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+        for row, grade in zip((row for row in rows if not row[column]), grades, strict=False):
+            row[column] = grade
+        with sheet.open("w", newline="") as file:
+            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+
+    start = "assess", "start", quiz, "--count", 3, "--out", sheet
+    grade = "assess", "grade", grader, quiz, "--out", sheet
+    cli(*start)
+    cli(*start)
+    type_in("grade", ["yes", "no"])
+    assert "2 grades of yours that would be lost" in cli(*start, fails=True).err
+    cli("assess", "train", sheet, "--out", grader)
+    cli(*grade)
+    type_in("given_grade", ["yes"])
+    assert "1 grade of yours that would be lost" in cli(*grade, fails=True).err
+    cli("assess", "train", sheet, "--out", grader)
+    cli(*grade)
+    assert sum(each.correct is not None for each in focus.read_answers(sheet)) == 3
