@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,23 +16,26 @@ from assessment.align.differences import contradicts_target
 from assessment.align.parsing import ParsedAnswer, parse_answers
 from assessment.align.synonyms import read_synonyms, senses
 from assessment.choices import MIN_CONFIDENCE, GradeKind, GraderName, Unseen
+from assessment.features.entailment import Entailment
 from assessment.grades.result import Grades
 from assessment.grades.totals import warn_of_odd_totals
-from assessment.inputs import Answers, Focus, as_answers
-from assessment.scales.base import Grade
+from assessment.inputs import Answers, Focus, as_answers, find_entailment_model
+from assessment.scales.base import Estimates, Grade
 from assessment.scales.kinds import GradeReader, PassMark, fit_scale
 from assessment.scales.points import Points
 from assessment.scorers.router import FilterTables, Recipe, grades_vary
 from assessment.training import Learned, Training, answer_digest, decode, wording_digest
 from assessment.trust.cautions import noting_warnings
 from assessment.trust.doubts import Experience, doubts_about_questions, doubts_about_words
-from focus._util.arrays import Floats
+from assessment.tuning import FINE_TUNE_FROM, blend_in, fine_tune
+from focus._util.arrays import Bools, Floats
 from focus._util.errors import InputError, counted, listed, option, quoted, warn
 from focus._util.files import AnyPath
 from focus.data.answers import Answer
 from focus.data.corpus import as_corpus
 from focus.formats.options import column_option
 from focus.models.model_file import digest, load_model, save_model
+from focus.models.pretrained.checkpoint import Checkpoint
 
 _KIND = "grader"
 log = logging.getLogger(__name__)
@@ -41,12 +45,14 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """What the two graders share. `DefaultGrader` documents the parameters."""
 
     name: ClassVar[GraderName]
+    checkpoint_: Checkpoint | None = None
 
     def __init__(
         self,
         *,
         predicts: str | None = None,
         pass_mark: PassMark = None,
+        model: AnyPath | None = None,
         pipeline: str | None = None,
         synonyms: AnyPath | None = None,
         cutoff: float | None = None,
@@ -56,6 +62,7 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.predicts = predicts
         self.pass_mark = pass_mark
+        self.model = model
         self.pipeline = pipeline
         self.synonyms = synonyms
         self.cutoff = cutoff
@@ -64,7 +71,7 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.seed = seed
 
     def fit(self, X: Answers, y: ArrayLike | None = None, *, focus: Focus | None = None) -> Self:
-        """Learn from graded answers.
+        """Learn from graded answers. With a `model`, verdicts need none.
 
         Args:
             X: A list of `focus.Answer`, or a DataFrame with a sheet's columns.
@@ -75,20 +82,24 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if y is not None:
             answers = _with_grades(answers, y, self.predicts)
         reader = GradeReader.choose(answers, self.predicts, self.pass_mark)
-        answers, grades = reader.graded(answers)
+        grades: list[Grade] = []
+        if self.model is None or not _is_ungraded(answers, reader):
+            answers, grades = reader.graded(answers)
+        base = find_entailment_model(self.model, self.name, answers)
         synonyms = read_synonyms(self.synonyms) if self.synonyms else []
         parsed = self._parse(answers, synonyms, focus)
         recipe = Recipe(self.name, fit_scale(reader.kind, parsed, grades), self.seed)
-        training = Training(parsed, grades, reader, recipe, self.cutoff)
-        self.validation_ = {
-            unseen.value: training.cross_validate(unseen, self.min_confidence)
-            for unseen in Unseen
-            if self.validate
-        }
-        self.learned_ = training.learn(synonyms, self.validation_)
+        training = self._learn(
+            Training(parsed, grades, reader, recipe, self.cutoff), base, synonyms
+        )
         has_focus = self.learned_.router.focus is not None
         self.by_focus_ = training.tables.goes_to_focus(self.cutoff) & has_focus
-        if not grades_vary(training.tables.given):
+        if not grades:
+            warn(
+                "no answer is graded, so a fixed rule gives the verdicts and all are unsure; "
+                f"if there are grades, {column_option('correct')} names their column"
+            )
+        elif not grades_vary(training.tables.given):
             warn("all the graded answers have the same grade, so the grader will give it to all")
         elif focus is not None and not has_focus:
             warn("the answers with focus all have the same grade, so Given grades them all")
@@ -128,8 +139,7 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
             known = Experience(seen_question, len(questions), learned.scale, learned.familiarity)
             doubts = doubts_about_questions(parsed, known)
-            tables = FilterTables.of(parsed, self.name)
-            estimates, by_focus = learned.router.predict(tables, learned.recipe, self.cutoff)
+            estimates, by_focus = self._estimate(parsed)
             predicted = decode(learned.scale, estimates, parsed)
             reader = GradeReader.choose(answers, learned.scale.kind, self.pass_mark)
             given = list(map(reader.given, answers))
@@ -186,10 +196,48 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Save the grader as one JSON file, which holds the words of the training answers.
 
         Args:
-            path: The file is compressed if its name ends in .gz.
+            path: The file is compressed if its name ends in .gz. A fine-tuned model's weights go
+                beside it, under the same name plus `.safetensors`.
         """
         check_is_fitted(self)
-        save_model(path, _KIND, self.learned_, self.pipeline)
+        with self.checkpoint_.saving_beside(path) if self.checkpoint_ else nullcontext():
+            save_model(path, _KIND, self.learned_, self.pipeline)
+
+    def _learn(
+        self, training: Training, base: Checkpoint | None, synonyms: list[list[str]]
+    ) -> Training:
+        """A pretrained model is fine-tuned if the answers are enough, and else gives features."""
+        tuned, written = None, sum(not parsed.is_empty for parsed in training.answers)
+        if base and training.grades and written >= FINE_TUNE_FROM:
+            tuned = fine_tune(base, training, self.min_confidence)
+        elif base:
+            training = training.with_features_of(base)
+        held_out = (
+            tuned.held_out
+            if tuned
+            else {
+                unseen.value: training.cross_validate(unseen, self.min_confidence)
+                for unseen in Unseen
+                if self.validate
+            }
+        )
+        checkpoint = tuned.checkpoint if tuned else base
+        self.learned_ = replace(
+            training.learn(synonyms, held_out),
+            pretrained=checkpoint.record if checkpoint else None,
+            blend=tuned.blend if tuned else None,
+        )
+        self.validation_, self.checkpoint_ = held_out, checkpoint
+        return training
+
+    def _estimate(self, parsed: Sequence[ParsedAnswer]) -> tuple[Estimates, Bools]:
+        learned, checkpoint = self.learned_, self.checkpoint_
+        entailment = Entailment(checkpoint) if checkpoint and not learned.blend else None
+        tables = FilterTables.of(parsed, self.name, entailment=entailment)
+        estimates, by_focus = learned.router.predict(tables, learned.recipe, self.cutoff)
+        if checkpoint and learned.blend:
+            blend_in(checkpoint, learned.blend, estimates, parsed, by_focus)
+        return estimates, by_focus
 
     def _parse(
         self, answers: Sequence[Answer], synonyms: list[list[str]], focus: Focus | None
@@ -220,12 +268,15 @@ class DefaultGrader(Grader):
             otherwise the kind of grade that is there.
         pass_mark: Turns points into verdicts: the points needed, or a share of the maximum such
             as "60%" or 0.6.
+        model: A pretrained entailment model to combine with: its name on huggingface.co, its
+            folder, or "default" to choose by language. It needs the extra `neural`.
         pipeline: A trained spaCy pipeline, by name or folder. None needs no download.
         synonyms: A file with `a;b;c` on each line, such as OpenThesaurus's, or WordNet's folder.
         cutoff: The highest Consensus Cost at which an answer's focus is used. None uses all.
         min_confidence: A grade with a lower probability than this is flagged as unsure.
         validate: Whether `fit` stores cross-validated scores in `validation_`, under "answers"
-            for unseen answers and "questions" for unseen questions.
+            for unseen answers and "questions" for unseen questions. A fine-tuned `model` always
+            has them, from one held-out part.
         seed: Random seed.
 
     >>> from focus import Answer
@@ -247,6 +298,7 @@ class ComicGrader(Grader):
     Args:
         predicts: As for `DefaultGrader`.
         pass_mark: As for `DefaultGrader`.
+        model: Must be None, since CoMiC has its own features.
         pipeline: A trained spaCy pipeline. Without one, the chunk and triple features are 0.
         synonyms: As for `DefaultGrader`.
         cutoff: As for `DefaultGrader`.
@@ -261,23 +313,35 @@ class ComicGrader(Grader):
 GRADERS = {grader.name: grader for grader in (DefaultGrader, ComicGrader)}
 
 
-def load_grader(path: AnyPath, *, pipeline: str | None = None) -> Grader:
+def load_grader(
+    path: AnyPath, *, pipeline: str | None = None, base_model: AnyPath | None = None
+) -> Grader:
     """Load a grader.
 
     Args:
         path: A file from `save` or from `focuscrowd assess train`.
         pipeline: Where the grader's spaCy pipeline is now, if it has moved.
+        base_model: The folder of the pretrained model that it was trained on, if that has moved.
     """
     learned, pipeline = load_model(path, _KIND, Learned, pipeline)
     grader = GRADERS[learned.recipe.grader](
         predicts=learned.scale.kind.value,
         pass_mark=learned.pass_mark,
+        model=base_model or (learned.pretrained.base.name if learned.pretrained else None),
         pipeline=pipeline,
         cutoff=learned.cutoff,
         seed=learned.seed,
     )
     grader.learned_ = learned
+    grader.checkpoint_ = Checkpoint.load(path, learned.pretrained, base_model, per_piece=False)
     return grader
+
+
+def _is_ungraded(answers: Sequence[Answer], reader: GradeReader) -> bool:
+    """Whether verdicts are asked for, and the answers have no grade of any kind."""
+    readers = list(map(GradeReader, GradeKind))
+    has_grade = (each.given(answer) is not None for each in readers for answer in answers)
+    return reader.kind is GradeKind.CORRECT and not any(has_grade)
 
 
 def _with_grades(answers: Sequence[Answer], y: Any, predicts: str | None) -> list[Answer]:

@@ -1,13 +1,18 @@
 """Check what the public functions are given."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 import focus
-from focus._util.errors import InputError, located
+from assessment.choices import GraderName
+from focus._util.errors import InputError, located, option
+from focus._util.files import AnyPath
 from focus.data.answers import Answer
 from focus.data.corpus import Corpus, HasCorpus
+from focus.models.pretrained.checkpoint import Checkpoint
+from focus.models.pretrained.defaults import ENTAILMENT
 
 Answers = Sequence[Answer] | pd.DataFrame
 Focus = Corpus | HasCorpus
@@ -28,3 +33,14 @@ def as_answers(data: Answers, argument: str) -> list[Answer]:
         f"{argument} must be a list of Answer or a DataFrame, not {found}; "
         "focus.read_answers reads them from a file"
     )
+
+
+def find_entailment_model(
+    model: AnyPath | None, grader: GraderName, answers: Sequence[Answer]
+) -> Checkpoint | None:
+    if model is None:
+        return None
+    if grader is not GraderName.DEFAULT:
+        raise InputError(f"{option('model')} goes with the default grader, and not with '{grader}'")
+    name = ENTAILMENT.choose(os.fspath(model), (answer.language for answer in answers))
+    return Checkpoint.find(name, per_piece=False)

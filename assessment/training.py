@@ -12,19 +12,22 @@ from msgspec.structs import replace
 from assessment.align.differences import contradicts_target
 from assessment.align.parsing import ParsedAnswer
 from assessment.choices import GraderName, Unseen
+from assessment.features.entailment import Entailment
 from assessment.scales.base import Estimates, Grade, Predictions
 from assessment.scales.classes import Verdicts
 from assessment.scales.kinds import GradeReader, PassMark, Scale
 from assessment.scales.metrics import Scores, score
+from assessment.scorers.blend import Blend
 from assessment.scorers.calibrated import CalibratedScorer
 from assessment.scorers.comic import ComicScorer
 from assessment.scorers.neighbours import Neighbours
 from assessment.scorers.router import FilterTables, FocusGivenRouter, Recipe
 from assessment.trust.doubts import FEW_QUESTIONS, doubts_about_words
 from assessment.trust.familiarity import Familiarity
-from focus._util.arrays import Bools
+from focus._util.arrays import Bools, Ints
 from focus.data.answers import Answer
 from focus.models.model_file import digest, require
+from focus.models.pretrained.checkpoint import Checkpoint, Record
 
 Value = TypeVar("Value")
 
@@ -38,7 +41,7 @@ class Learned(msgspec.Struct, frozen=True):
     questions: list[str]
     answers: list[str]
     router: FocusGivenRouter = msgspec.field(name="sides")
-    # The rest came with format version 3.
+    # These came with format version 3.
     scale: Scale = Verdicts()
     pass_mark: PassMark = None
     grades: list[Grade] = []  # of `answers`
@@ -46,9 +49,14 @@ class Learned(msgspec.Struct, frozen=True):
     targets: dict[str, list[str]] = {}  # by the digest of the question's text
     familiarity: Familiarity | None = None
     held_out: dict[str, Scores | None] = {}
+    # These came with version 4. A model that is not fine-tuned gives features, and has no blend.
+    pretrained: Record | None = None
+    blend: Blend | None = None
 
     def __post_init__(self) -> None:
         require(len(self.grades) in (0, len(self.answers)), "the grades do not fit")
+        is_tuned = bool(self.pretrained and self.pretrained.weights_sha256)
+        require(is_tuned == bool(self.blend), "the blend does not fit the pretrained model")
         for scorer in filter(None, (self.router.given, self.router.focus)):
             columns = scorer.model.shape[1] if isinstance(scorer, CalibratedScorer) else 2
             require(columns == self.scale.shape[0], "the scale does not fit the weights")
@@ -84,32 +92,41 @@ def decode(scale: Scale, estimates: Estimates, answers: Sequence[ParsedAnswer]) 
 @dataclass(frozen=True, eq=False)
 class Training:
     answers: list[ParsedAnswer]
-    grades: list[Grade]
+    grades: list[Grade]  # empty if no answer is graded, which needs `entailment`
     reader: GradeReader
     recipe: Recipe
     cutoff: float | None
+    entailment: Entailment | None = None
 
     @cached_property
     def tables(self) -> FilterTables:
-        encoded = self.recipe.scale.encode(self.answers, self.grades)
-        return FilterTables.of(self.answers, self.recipe.grader, encoded)
+        encoded = self.recipe.scale.encode(self.answers, self.grades) if self.grades else None
+        return FilterTables.of(
+            self.answers, self.recipe.grader, encoded, entailment=self.entailment
+        )
+
+    def with_features_of(self, model: Checkpoint) -> "Training":
+        return Training(
+            self.answers, self.grades, self.reader, self.recipe, self.cutoff, Entailment(model)
+        )
 
     def learn(self, synonyms: list[list[str]], held_out: dict[str, Scores | None]) -> Learned:
         sources = [parsed.source for parsed in self.answers]
         languages = {answer.language for answer in sources}
-        remembered = dict(sorted(zip(map(answer_digest, self.answers), self.grades, strict=True)))
+        graded = self.answers if self.grades else []
+        remembered = dict(sorted(zip(map(answer_digest, graded), self.grades, strict=True)))
         return Learned(
             language=languages.pop() if len(languages) == 1 else None,
             cutoff=self.cutoff,
             seed=self.recipe.seed,
             synonyms=synonyms,
-            questions=sorted({digest(parsed.question_key) for parsed in self.answers}),
+            questions=sorted({digest(parsed.question_key) for parsed in graded}),
             answers=list(remembered),
             router=FocusGivenRouter.fit(self.tables, self.recipe, self.cutoff),
             scale=self.recipe.scale,
             pass_mark=self.reader.pass_mark,
             grades=list(remembered.values()),
-            by_wording=_unanimous(map(wording_digest, self.answers), self.grades),
+            by_wording=_unanimous(map(wording_digest, graded), self.grades),
             targets=_unanimous(map(_text_digest, sources), [each.targets for each in sources]),
             familiarity=Familiarity.fit(self.answers),
             held_out=held_out,
@@ -118,19 +135,29 @@ class Training:
     def cross_validate(self, unseen: Unseen, min_confidence: float) -> Scores | None:
         table, scale = self.tables.given, self.recipe.scale
         folds = list(table.folds(unseen, self.recipe.seed))
-        if not folds or not all(table.usable[~fold].any() for fold in folds):
+        if not (self.grades and folds) or not all(table.usable[~fold].any() for fold in folds):
             return None
         estimates = Estimates.lowest(len(table), scale)
         for fold in folds:
             router = FocusGivenRouter.fit(self.tables[~fold], self.recipe, self.cutoff)
             estimates[fold], _ = router.predict(self.tables[fold], self.recipe, self.cutoff)
-        predicted = decode(scale, estimates, self.answers)
+        return self.score(np.arange(len(table)), estimates, unseen, min_confidence)
+
+    def score(
+        self, rows: Ints, estimates: Estimates, unseen: Unseen, min_confidence: float
+    ) -> Scores | None:
+        """Of the held-out `estimates` for the answers at `rows`."""
+        if not len(rows):
+            return None
+        table, scale = self.tables.given, self.recipe.scale
+        answers = [self.answers[row] for row in rows]
+        predicted = decode(scale, estimates, answers)
         unsure: Bools = predicted.confidence < min_confidence
-        unsure |= list(map(bool, doubts_about_words(self.answers, predicted.is_high)))
+        unsure |= list(map(bool, doubts_about_words(answers, predicted.is_high)))
         if unseen is Unseen.QUESTIONS and len(set(table.questions)) < FEW_QUESTIONS:
-            unsure |= table.usable
-        raters = [self.reader.raters(parsed.source) for parsed in self.answers]
-        return score(scale, predicted, self.grades, unsure, raters)
+            unsure |= table.usable[rows]
+        raters = [self.reader.raters(parsed.source) for parsed in answers]
+        return score(scale, predicted, [self.grades[row] for row in rows], unsure, raters)
 
 
 def _unanimous(keys: Iterable[str], values: Iterable[Value]) -> dict[str, Value]:

@@ -35,4 +35,5 @@ from .models.dawid_skene import DawidSkene as DawidSkene
 from .models.worker_bias import WorkerBiasModel as WorkerBiasModel
 from .report.evaluation import write_report as write_report
 from .tagger.estimator import Tagger as Tagger
-from .tagger.estimator import load_tagger as load_tagger
+from .tagger.loading import load_tagger as load_tagger
+from .tagger.pretrained.estimator import PretrainedTagger as PretrainedTagger

@@ -11,6 +11,7 @@ from assessment.cli import flags
 from focus.cli import console
 from focus.cli.flags import options
 from focus.cli.flags.groups import with_flag_groups
+from focus.cli.flags.models import Pretrained
 from focus.cli.flags.publishing import Publishing
 from focus.cli.flags.reading import Reading
 
@@ -34,6 +35,7 @@ def cutoffs(
     predict: flags.Predict = None,
     pass_mark: flags.PassMark = None,
     grader: flags.Grader = GraderName.DEFAULT,
+    model: Pretrained = None,
     pipeline: options.Pipeline = None,
     synonyms: flags.Synonyms = None,
     min_votes: Annotated[
@@ -65,6 +67,7 @@ def cutoffs(
         predicts=predict,
         pass_mark=pass_mark,
         grader=grader,
+        model=model,
         pipeline=pipeline,
         synonyms=synonyms,
         min_votes=min_votes,

@@ -14,7 +14,7 @@ from focus._util.errors import InputError, counted, located, warn
 from focus.cli import console
 from focus.cli.flags import options
 from focus.cli.flags.groups import with_flag_groups
-from focus.cli.flags.models import ModelOut, MovedPipeline
+from focus.cli.flags.models import ModelOut, MovedBase, MovedPipeline, Pretrained, say_written
 from focus.cli.flags.reading import Reading
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def train(
     predict: flags.Predict = None,
     pass_mark: flags.PassMark = None,
     grader: flags.Grader = GraderName.DEFAULT,
+    pretrained: Pretrained = None,
     pipeline: options.Pipeline = None,
     synonyms: flags.Synonyms = None,
     min_confidence: flags.MinConfidence = MIN_CONFIDENCE,
@@ -49,6 +50,7 @@ def train(
     model = GRADERS[grader](
         predicts=predict,
         pass_mark=pass_mark,
+        model=pretrained,
         pipeline=pipeline,
         synonyms=synonyms,
         cutoff=_checked(cutoff, focus),
@@ -59,16 +61,23 @@ def train(
     with located(answers):
         model.fit(graded, focus=marks)
     model.save(out)
-    routes, kind = _route_counts(model.by_focus_), model.learned_.scale.kind
-    if routes["answers"] < _FEW_ANSWERS:
+    learned, is_tuned = model.learned_, model.learned_.blend is not None
+    routes = _route_counts(model.by_focus_ if learned.answers else model.by_focus_[:0])
+    kind = learned.scale.kind
+    if 0 < routes["answers"] < _FEW_ANSWERS:
         warn(f"with fewer than {_FEW_ANSWERS} graded answers, do not trust the scores")
+    base = learned.pretrained.base if learned.pretrained else None
     if json:
         scores = {f"unseen_{key}": each and asdict(each) for key, each in model.validation_.items()}
-        console.say_json(routes | {"predicts": kind} | scores)
+        used = {"base_model": base, "fine_tuned": is_tuned} if base else {}
+        console.say_json(routes | {"predicts": kind} | scores | used)
         return
-    console.say(f"Trained on {_describe(routes)}, to predict '{kind}'. Cross-validated:\n")
+    if base:
+        console.say(f"{'Fine-tuned' if is_tuned else 'Used, without fine-tuning,'} {base.name}.")
+    how = "On a part that was held out at first" if is_tuned else "Cross-validated"
+    console.say(f"Trained on {_describe(routes)}, to predict '{kind}'. {how}:\n")
     _say_scores({f"Unseen {key}": each for key, each in model.validation_.items()}, kind)
-    console.say(f"Wrote the grader to {out}")
+    say_written("grader", out, has_weights=is_tuned)
 
 
 @with_flag_groups
@@ -86,6 +95,7 @@ def grade(
     ] = None,
     report: options.Report = None,
     pipeline: MovedPipeline = None,
+    base_model: MovedBase = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -99,7 +109,7 @@ def grade(
     check_grades_path(out)
     cautions: list[str] = []
     with noting_warnings(cautions):
-        grader = load_grader(model, pipeline=pipeline)
+        grader = load_grader(model, pipeline=pipeline, base_model=base_model)
         marks = reading.second_corpus(focus) if focus else None
         if cutoff is None and grader.cutoff is not None and any(s.cost for s in marks or ()):
             warn(f"all focus is used; to do as in training, add --cutoff {grader.cutoff}")
@@ -108,7 +118,7 @@ def grade(
         new = reading.answers(answers)
         with located(answers):
             grades = grader.grade(new, focus=marks)
-        if (trained := len(grader.learned_.answers)) < _FEW_ANSWERS:
+        if 0 < (trained := len(grader.learned_.answers)) < _FEW_ANSWERS:
             warn(
                 f"the grader learned from only {counted(trained, 'answer')}; its figures are rough"
             )

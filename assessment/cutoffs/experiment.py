@@ -16,7 +16,8 @@ from assessment.choices import REPEATS, GradeKind, GraderName
 from assessment.cutoffs.result import CutoffExperiment
 from assessment.cutoffs.splits import given_splits, paper_splits
 from assessment.cutoffs.tables import Tables
-from assessment.inputs import Answers, Focus, as_answers
+from assessment.features.entailment import Entailment
+from assessment.inputs import Answers, Focus, as_answers, find_entailment_model
 from assessment.scales.kinds import GradeReader, PassMark, fit_scale
 from assessment.scorers.router import FilterTables, Recipe
 from focus._util.errors import InputError, chosen, counted, located, option
@@ -38,6 +39,7 @@ def run_cutoffs(
     predicts: str | None = None,
     pass_mark: PassMark = None,
     grader: str = GraderName.DEFAULT,
+    model: AnyPath | None = None,
     pipeline: str | None = None,
     synonyms: AnyPath | None = None,
     min_votes: int = 2,
@@ -58,6 +60,8 @@ def run_cutoffs(
         predicts: As for `DefaultGrader`.
         pass_mark: As for `DefaultGrader`.
         grader: "default" or "comic".
+        model: As for `DefaultGrader`, but never fine-tuned, since a table takes about a hundred
+            fits. It reads the whole texts, and on the Focus side their focus as well.
         pipeline: A trained spaCy pipeline, by name or folder.
         synonyms: A file with `a;b;c` on each line, or WordNet's folder.
         min_votes: Answers with fewer votes go to the Given model.
@@ -86,6 +90,8 @@ def run_cutoffs(
             graded, own_grades = reader.graded(as_answers(part, "each test set"))
         everything, grades = everything + graded, grades + own_grades
         sizes[title] = len(graded)
+    base = find_entailment_model(model, name, everything)
+    entailment = Entailment(base) if base else None
     log.info("Analysing %s", counted(len(everything), "answer"))
     parsed = parse_answers(
         everything, pipeline, senses(read_synonyms(synonyms) if synonyms else [])
@@ -95,7 +101,7 @@ def run_cutoffs(
     described = slice(None) if reader.kind is GradeKind.SCORE else training
     scale = fit_scale(reader.kind, parsed[described], grades[described])
     encoded = scale.encode(parsed, grades)
-    crowd = FilterTables.of(focused, name, encoded)
+    crowd = FilterTables.of(focused, name, encoded, entailment=entailment)
     splits = given_splits(crowd.given, sizes) if sizes else paper_splits(crowd.given, seed)
     sources = {"expert": _expert_focus(expert, focus, parsed), "predicted": predicted}
     others = {}
@@ -103,12 +109,13 @@ def run_cutoffs(
         if corpus is not None:
             with located(f"{source} focus"):
                 focused += (own := attach_focus(parsed, corpus, source=f"{source} focus"))
-            others[source] = FilterTables.of(own, name, encoded, crowd.given)
+            others[source] = FilterTables.of(own, name, encoded, crowd.given, entailment)
     signature = sign(
         None,
         data=_hash(focused, reader),
         predicts=None if reader.kind is GradeKind.CORRECT else reader.kind,
         grader=name,
+        model=base and f"{Path(base.base.name).name}@{base.base.sha256[:8]}",
         pipeline=pipeline and Path(pipeline).name,
         synonyms=synonyms and Path(synonyms).name,
         split="+".join(map(str, sizes.values())) or "80/20",
@@ -116,6 +123,8 @@ def run_cutoffs(
         repeats=repeats,
         seed=seed,
     )
+    if base:
+        cautions.append("The pretrained model gives features here, and is not fine-tuned.")
     tables = Tables(crowd, others, Recipe(name, scale, seed), repeats, jobs)
     found = list(map(tables.of, splits))
     return CutoffExperiment(name.value, found, cautions, signature, reader.kind.value)

@@ -23,7 +23,7 @@ TITLE = "Grades"
 _ENOUGH_GRADES = 30
 _SOURCES = {
     "These answers": "on {:,} of your grades that it was not trained on",
-    "Unseen answers in training": "on {:,} training answers, each held out in turn",
+    "Unseen answers in training": "on {:,} training answers that were held out",
     "Unseen questions in training": "on {:,} training answers, with their questions held out",
 }
 

@@ -46,6 +46,9 @@ class Estimates:
         shares[:, 0] = 1
         return cls(shares, outcomes, np.zeros(count, dtype=bool))
 
+    def __getitem__(self, rows: Bools) -> "Estimates":
+        return Estimates(self.shares[rows], self.outcomes[rows], self.seen[rows])
+
     def __setitem__(self, rows: Bools, other: "Estimates") -> None:
         self.shares[rows], self.outcomes[rows] = other.shares, other.outcomes
         self.seen[rows] = other.seen

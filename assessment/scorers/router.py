@@ -15,17 +15,19 @@ from assessment.align.parsing import ParsedAnswer
 from assessment.choices import Filter, GradeKind, GraderName
 from assessment.features.comic import comic_features
 from assessment.features.default import default_features
+from assessment.features.entailment import NAMES, Entailment
 from assessment.features.table import FeatureTable
 from assessment.scales.base import Estimates
 from assessment.scales.kinds import Scale
 from assessment.scorers.calibrated import CalibratedScorer
 from assessment.scorers.comic import ComicScorer
 from assessment.scorers.legacy import LegacyScorer
+from assessment.scorers.rule import RuleScorer
 from focus._util.arrays import Bools, Floats, Ints
 from focus._util.errors import InputError, option, quoted
 from focus._util.seeded_random import draw
 
-Scorer = CalibratedScorer | ComicScorer | LegacyScorer
+Scorer = CalibratedScorer | ComicScorer | LegacyScorer | RuleScorer
 _FEATURES = {GraderName.DEFAULT: default_features, GraderName.COMIC: comic_features}
 
 
@@ -44,6 +46,7 @@ class FilterTables:
         grader: GraderName,
         grades: Floats | None = None,
         given: FeatureTable | None = None,
+        entailment: Entailment | None = None,
     ) -> "FilterTables":
         """Pass `given` to reuse it from an earlier call that differed only in the focus."""
         if grader is GraderName.COMIC and (bare := [a for a in answers if not a.targets]):
@@ -51,10 +54,14 @@ class FilterTables:
                 f"answer {quoted(bare[0].source.id)}: its question has no target, "
                 "which the grader 'comic' needs; the default grader does not"
             )
-        features = _FEATURES[grader]
+
+        def table(word_filter: Filter) -> FeatureTable:
+            lexical = FeatureTable.of(answers, _FEATURES[grader], word_filter, grades)
+            return entailment.added_to(lexical, answers, word_filter) if entailment else lexical
+
         return cls(
-            FeatureTable.of(answers, features, Filter.GIVEN, grades) if given is None else given,
-            FeatureTable.of(answers, features, Filter.FOCUS, grades),
+            table(Filter.GIVEN) if given is None else given,
+            table(Filter.FOCUS),
             np.array([parsed.cost for parsed in answers], dtype=float),
         )
 
@@ -86,7 +93,11 @@ class Recipe:
         ordered = usable[np.argsort([draw(self.seed, name) for name in usable.ids])].filled()
         if self.grader is GraderName.COMIC and self.scale.kind is GradeKind.CORRECT:
             return ComicScorer.fit(ordered, self.seed)
-        return CalibratedScorer.fit(ordered, self.grader, self.scale.kind, self.seed)
+        if not ordered.grades.size:
+            return RuleScorer.fit(ordered, None)
+        scorer = CalibratedScorer.fit(ordered, self.grader, self.scale.kind, self.seed)
+        has_rule = self.scale.kind is GradeKind.CORRECT and NAMES[0] in table.names
+        return RuleScorer.fit(ordered, scorer) if has_rule else scorer
 
     def predict(self, scorer: Scorer, table: FeatureTable) -> Estimates:
         """An empty answer gets the lowest grade."""

@@ -39,7 +39,12 @@ def doubts_about_questions(answers: Sequence[ParsedAnswer], known: Experience) -
 
     few = counted(known.questions, "question")
     add(
-        unseen & (known.questions < FEW_QUESTIONS),
+        unseen & (known.questions == 0),
+        "the grader has seen no graded answers",
+        "the grader has seen no graded answers, so check its verdicts on all {}",
+    )
+    add(
+        unseen & (0 < known.questions < FEW_QUESTIONS),
         f"a new question, and the grader knows only {few}",
         f"the grader knows only {few}, so do not trust it on the {{}} to others",
     )

@@ -16,7 +16,8 @@ from focus._util.version import __version__
 from focus.text.pipelines import NEUTRAL, language_code, load_pipeline
 
 # Version 2 stores the names of the features. A grader's version 3 adds classes and points.
-FORMAT_VERSIONS = {"grader": 3, "tagger": 2}
+# The last version of each adds a pretrained model.
+FORMAT_VERSIONS = {"grader": 4, "tagger": 3}
 Model = TypeVar("Model")
 
 

@@ -21,4 +21,4 @@ def consensus_as_gold(corpus: Corpus, *, cutoff: float | None = None, seed: int 
         marked = [s for s in marked if s.cost is not None and s.cost <= cutoff]
         if not marked:
             raise InputError(f"no sentence has a cost of at most {cutoff}; raise the cutoff")
-    return Corpus(replace(sentence, gold=sentence.focus) for sentence in marked)
+    return Corpus(replace(sentence, gold=sentence.consensus_marks) for sentence in marked)

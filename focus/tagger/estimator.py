@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from typing import Self
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import DTypeLike
@@ -19,24 +18,15 @@ from focus.consensus.result import Consensus
 from focus.data.corpus import Corpus, as_corpus
 from focus.data.result import Result
 from focus.data.sentence import Sentence
-from focus.models.model_file import digest, load_model, save_model
+from focus.models.model_file import save_model
 from focus.tagger.crowd import consensus_as_gold
+from focus.tagger.learned import KIND, Learned, sentence_digest
 from focus.tagger.model import Model
 from focus.tagger.scores import TaggerScores, best_threshold, score
 from focus.tagger.table import TokenTable
 
-_KIND = "tagger"
 _FOLDS = 3
 log = logging.getLogger(__name__)
-
-
-class _Learned(msgspec.Struct, frozen=True):
-    """What a saved tagger holds."""
-
-    language: str | None
-    threshold: float
-    sentences: list[str]  # digests, to tell later what training has seen
-    model: Model
 
 
 class Tagger(BaseEstimator):  # type: ignore[misc]
@@ -65,15 +55,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, corpus: Corpus | Consensus) -> Self:
         """Learn from the sentences of `corpus` that have gold, or from a consensus's labels."""
-        if isinstance(corpus, Consensus):
-            corpus = consensus_as_gold(corpus.to_corpus())
-        corpus = as_corpus(corpus, "corpus")
-        corpus = Corpus(sorted(corpus.select(corpus.has_gold), key=lambda sentence: sentence.id))
-        if not len(corpus):
-            crowd = option("a consensus in place of the corpus", "--from consensus")
-            raise InputError(f"no sentence has gold; to learn from a crowd, give {crowd}")
-        if corpus.gold.all() or not corpus.gold.any():
-            warn("every token has the same label, so the tagger will give it to all")
+        corpus = training_sentences(corpus)
         # Single precision halves the memory, and is ample for fitting.
         tokens, lengths = self._describe(corpus, np.float32), np.diff(corpus.token_starts)
         held_out = np.full(len(corpus.gold), np.nan)
@@ -87,13 +69,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         self.validation_: TaggerScores | None = (
             score(held_out > threshold, corpus) if is_tested else None
         )
-        languages = {sentence.language for sentence in corpus}
-        self.learned_ = _Learned(
-            language=languages.pop() if len(languages) == 1 else None,
-            threshold=threshold,
-            sentences=sorted(map(_digest, corpus)),
-            model=Model.fit(tokens, corpus.gold),
-        )
+        self.learned_ = Learned.of(corpus, threshold, Model.fit(tokens, corpus.gold))
         return self
 
     @property
@@ -108,6 +84,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
             raise InputError("there are no sentences")
         language = self.learned_.language
         named = Corpus(s if s.language else replace(s, language=language) for s in corpus)
+        assert self.learned_.model is not None
         return self.learned_.model.probability(self._describe(named)).round(6)
 
     def predict(self, corpus: Corpus) -> Corpus:
@@ -125,33 +102,39 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
     def has_seen(self, corpus: Corpus) -> Bools:
         """For each sentence of `corpus`, whether the tagger was trained on it."""
         seen = set(self.learned_.sentences)
-        return np.array([_digest(sentence) in seen for sentence in corpus], dtype=bool)
+        return np.array([sentence_digest(sentence) in seen for sentence in corpus], dtype=bool)
 
     def save(self, path: AnyPath) -> None:
         """Write the tagger to `path` as JSON, compressed if the name ends in `.gz`."""
         check_is_fitted(self)
-        save_model(path, _KIND, self.learned_, self.pipeline)
+        save_model(path, KIND, self.learned_, self.pipeline)
 
     def _describe(self, corpus: Corpus, precision: DTypeLike = float) -> TokenTable:
-        if unasked := sum(not (sentence.question or "").strip() for sentence in corpus):
-            warn(f"no question for {counted(unasked, 'sentence')}, and focus depends on it")
+        warn_of_no_question(corpus)
         log.info("Analysing %s", counted(len(corpus), "sentence"))
         return TokenTable.of(corpus, self.pipeline, precision)
 
 
-def load_tagger(path: AnyPath, *, pipeline: str | None = None) -> Tagger:
-    """The tagger saved at `path`. `pipeline` is needed only if its own has moved."""
-    learned, pipeline = load_model(path, _KIND, _Learned, pipeline)
-    tagger = Tagger(pipeline=pipeline)
-    tagger.learned_ = learned
-    return tagger
+def training_sentences(corpus: Corpus | Consensus) -> Corpus:
+    """Those with gold, in an order that the input's does not change."""
+    if isinstance(corpus, Consensus):
+        corpus = consensus_as_gold(corpus.to_corpus())
+    corpus = as_corpus(corpus, "corpus")
+    corpus = Corpus(sorted(corpus.select(corpus.has_gold), key=lambda sentence: sentence.id))
+    if not len(corpus):
+        crowd = option("a consensus in place of the corpus", "--from consensus")
+        raise InputError(f"no sentence has gold; to learn from a crowd, give {crowd}")
+    if corpus.gold.all() or not corpus.gold.any():
+        warn("every token has the same label, so the tagger will give it to all")
+    return corpus
+
+
+def warn_of_no_question(corpus: Corpus) -> None:
+    if unasked := sum(not (sentence.question or "").strip() for sentence in corpus):
+        warn(f"no question for {counted(unasked, 'sentence')}, and focus depends on it")
 
 
 def folds(corpus: Corpus, count: int, seed: int) -> Iterator[Bools]:
     """The sentences that each fold holds out. Groups stay whole, unless there is only one."""
     groups = [sentence.group or sentence.id for sentence in corpus]
     return drawn_folds(groups if len(set(groups)) > 1 else list(corpus.positions), count, seed)
-
-
-def _digest(sentence: Sentence) -> str:
-    return digest(sentence.question or "", *sentence.tokens)

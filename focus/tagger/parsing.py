@@ -56,20 +56,20 @@ def parse(corpus: Corpus, pipeline: str | None) -> Iterator[tuple[int, Text, Que
     by_language = defaultdict(list)
     for sentence in sorted(corpus, key=lambda sentence: (len(sentence.tokens), sentence.id)):
         with located(f"sentence {quoted(sentence.id)}"):
-            _check(sentence)
+            check_question(sentence)
             by_language[pipeline_language(pipeline, sentence.language)].append(sentence)
     for language, sentences in by_language.items():
-        asked = analyse(map(_question, sentences), language, pipeline, every_token=True)
-        questions = {wording: Question.of(text) for wording, text in asked.items()}
+        analysed = analyse(map(asked, sentences), language, pipeline, every_token=True)
+        questions = {wording: Question.of(text) for wording, text in analysed.items()}
         texts = analyse_tokens((sentence.tokens for sentence in sentences), language, pipeline)
         for sentence, text in zip(sentences, texts, strict=True):
-            yield corpus.positions[sentence.id], text, questions[_question(sentence)]
+            yield corpus.positions[sentence.id], text, questions[asked(sentence)]
 
 
-def _question(sentence: Sentence) -> str:
+def asked(sentence: Sentence) -> str:
     return " ".join((sentence.question or "").split()) or "?"
 
 
-def _check(sentence: Sentence) -> None:
+def check_question(sentence: Sentence) -> None:
     if len(sentence.question or "") > _MAX_QUESTION_CHARACTERS:
         raise InputError(f"its question has more than {_MAX_QUESTION_CHARACTERS:,} characters")

@@ -1,11 +1,12 @@
 """Predicted focus against gold. Punctuation is left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from focus._util.arrays import Bools, Floats, defined
+from focus._util.arrays import Bools, Floats, defined, flatten_marks
 from focus.data.corpus import Corpus
+from focus.data.spans import TypedMarks, spans_of
 from focus.evaluation.scores import agreement, confusion, f1, kappa
 
 # From the middle outwards, so that among equals the one nearest to a half wins.
@@ -18,11 +19,23 @@ class TaggerScores:
     agreement: float | None
     f1: float | None
     kappa: float | None
+    span_f1: float | None = None  # of exact spans, where they have labels
 
 
 def score(labels: Bools, corpus: Corpus) -> TaggerScores:
     counts = _counts(labels, corpus, corpus.counted_tokens(ignore_punctuation=True))
     return TaggerScores(len(corpus), *(defined(each(counts)) for each in (agreement, f1, kappa)))
+
+
+def score_tagged(tagged: Corpus) -> TaggerScores:
+    """For sentences that have both a tagger's result and gold."""
+    scores = score(flatten_marks(sentence.focus or [] for sentence in tagged), tagged)
+    pairs = [(sentence.consensus_marks or [], sentence.gold or []) for sentence in tagged]
+    if not all(TypedMarks in map(type, side) for side in zip(*pairs, strict=True)):
+        return scores
+    spans = [(set(spans_of(found)), set(spans_of(gold))) for found, gold in pairs]
+    counts = np.sum([(len(a & b), len(a - b), len(b - a)) for a, b in spans], axis=0)
+    return replace(scores, span_f1=defined(f1(counts)))
 
 
 def best_threshold(probability: Floats, corpus: Corpus) -> float:

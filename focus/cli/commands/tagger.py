@@ -12,7 +12,7 @@ from focus._util.errors import InputError, counted, located
 from focus.cli import console
 from focus.cli.flags import options
 from focus.cli.flags.groups import with_flag_groups
-from focus.cli.flags.models import ModelOut, MovedPipeline
+from focus.cli.flags.models import ModelOut, MovedBase, MovedPipeline, Pretrained, say_written
 from focus.cli.flags.reading import Reading
 from focus.report.blocks import COEFFICIENT, SHARE, shown
 
@@ -42,6 +42,7 @@ def train(
             "--cutoff", "--max-cost", min=0, max=1, help="Learn only at or under this cost."
         ),
     ] = None,
+    pretrained: Pretrained = None,
     pipeline: options.Pipeline = None,
     seed: options.Seed = 0,
     json: options.Json = False,
@@ -55,7 +56,10 @@ def train(
     with located(marks):
         if source is Source.CONSENSUS:
             corpus = consensus_as_gold(every, cutoff=cutoff, seed=seed)
-        model = focus.Tagger(pipeline=pipeline, seed=seed).fit(corpus)
+        model = focus.Tagger(pipeline=pipeline, seed=seed)
+        if pretrained is not None:
+            model = focus.PretrainedTagger(model=pretrained, pipeline=pipeline, seed=seed)
+        model.fit(corpus)
     model.save(out)
     used, scores = int(corpus.has_gold.sum()), model.validation_
     if json:
@@ -65,34 +69,43 @@ def train(
         )
         return
     console.say(f"Trained on {used:,} of {counted(len(every), 'sentence')}.")
-    _say_scores(f"Cross-validated against the {source}", scores)
-    console.say(f"Wrote the tagger to {out}")
+    how = "Cross-validated"
+    if pretrained and scores:
+        how = f"On {counted(scores.sentences, 'held-out sentence')},"
+    _say_scores(f"{how} against the {source}", scores)
+    say_written("tagger", out, has_weights=bool(pretrained))
 
 
 @tagger.command()
 @with_flag_groups
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="From `tagger train`.")],
+    model: Annotated[
+        Path,
+        typer.Argument(
+            metavar="MODEL",
+            help="From `tagger train`, or a pretrained reader's name or folder, or 'default'.",
+        ),
+    ],
     sentences: Annotated[
         Path, typer.Argument(metavar="SENTENCES", help="Sentences, or an answers file.")
     ],
     out: options.Out,
     reading: Reading,
     pipeline: MovedPipeline = None,
+    base_model: MovedBase = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
     """Give each token a label and its probability of being in focus."""
-    from focus._util.arrays import flatten_marks
-    from focus.tagger.scores import score
+    from focus.tagger.scores import score_tagged
 
-    loaded = focus.load_tagger(model, pipeline=pipeline)
+    loaded = focus.load_tagger(model, pipeline=pipeline, base_model=base_model)
     corpus = reading.corpus(sentences)
     with located(sentences):
         tagged = loaded.predict(corpus)
     focus.write(tagged, out)
     new = tagged.select(tagged.has_gold & ~loaded.has_seen(tagged))
-    scores = score(flatten_marks(s.focus or [] for s in new), new) if len(new) else None
+    scores = score_tagged(new) if len(new) else None
     if json:
         console.say_json({"sentences": len(tagged), "scores": scores and asdict(scores)})
         return
@@ -102,7 +115,8 @@ def predict(
 
 def _say_scores(title: str, scores: "TaggerScores | None") -> None:
     if scores:
+        spans = "" if scores.span_f1 is None else f", F1 of spans {shown(scores.span_f1, SHARE)}"
         console.say(
             f"{title}: agreement {shown(scores.agreement, SHARE)}, F1 {shown(scores.f1, SHARE)}, "
-            f"kappa {shown(scores.kappa, COEFFICIENT)}"
+            f"kappa {shown(scores.kappa, COEFFICIENT)}{spans}"
         )

@@ -1,0 +1,1 @@
+"""The grader and the tagger with pretrained models."""

@@ -1,0 +1,59 @@
+"""The tagger with its default models, in the folds of `benchmarks.tagger`."""
+
+import json
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import GroupKFold
+
+import focus
+from benchmarks.pretrained import speed
+from benchmarks.tables import print_frame
+from focus._util.arrays import flatten_marks
+from focus.evaluation.scores import confusion, f1, kappa
+from focus.models.pretrained.defaults import READER
+
+FOLDS = 5
+_COUNTS = ["hits", "false alarms", "misses", "rejections"]
+
+
+def untrained(path: Path) -> list[dict[str, object]]:
+    """Our time includes loading the model."""
+    corpus, started = focus.read(path), process_time()
+    tagged = focus.PretrainedTagger().predict(corpus)
+    seconds, pairs = process_time() - started, [(s.question or "", s.surface()[0]) for s in corpus]
+    plain = speed.plain_prediction(READER.english, "QuestionAnswering", pairs)
+    return [_row("untrained", tagged) | speed.compared(seconds, plain)]
+
+
+def one_fold(path: Path, fold: int) -> list[dict[str, object]]:
+    corpus = focus.read(path)
+    groups = [sentence.group or sentence.id for sentence in corpus]
+    _, rows = list(GroupKFold(FOLDS, shuffle=True, random_state=0).split(groups, groups=groups))[
+        fold
+    ]
+    tested = np.isin(np.arange(len(corpus)), rows)
+    return [
+        _row(title, tagger.fit(corpus.select(~tested)).predict(corpus.select(tested)))
+        for title, tagger in {"lexical": focus.Tagger(), "model": focus.PretrainedTagger()}.items()
+    ]
+
+
+def print_pooled(results: Path) -> None:
+    """Over the folds that have been run."""
+    for name in ("qud-de", "xquad-de"):
+        if files := sorted(results.glob(f"{name}-*.json")):
+            rows = [row for file in files for row in json.loads(file.read_bytes())["rows"]]
+            table = pd.DataFrame(rows).groupby("tagger")[_COUNTS].sum()
+            table = table.assign(F1=f1(table.to_numpy()), kappa=kappa(table.to_numpy()))
+            print_frame(f"{name}, {len(files)} of {FOLDS} folds", table[["F1", "kappa"]], digits=3)
+
+
+def _row(title: str, tagged: focus.Corpus) -> dict[str, object]:
+    marks = flatten_marks(sentence.focus or [] for sentence in tagged)
+    words = tagged.counted_tokens(ignore_punctuation=True)
+    counts = confusion(marks, tagged.gold, words, tagged.token_starts).sum(axis=0)
+    figures = {"sentences": len(tagged), "F1": float(f1(counts)), "kappa": float(kappa(counts))}
+    return {"tagger": title, **figures, **dict(zip(_COUNTS, map(int, counts), strict=True))}

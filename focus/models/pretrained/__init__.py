@@ -1,0 +1,1 @@
+"""Pretrained encoders, for the extra `neural`. Only `runtime` imports PyTorch."""

@@ -1,0 +1,1 @@
+"""Focus from a pretrained model: as it is, or fine-tuned."""
