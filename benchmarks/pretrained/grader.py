@@ -1,6 +1,8 @@
 """The grader with its default model, beside the lexical grader, on the test splits."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from time import process_time
 
@@ -9,10 +11,9 @@ from sklearn.metrics import f1_score
 
 from assessment import DefaultGrader, load_grader
 from assessment.align.parsing import parse_answers
-from assessment.choices import GradeKind, GraderName
+from assessment.choices import GraderName
 from assessment.features.entailment import Entailment
 from assessment.scales.classes import Verdicts
-from assessment.scales.kinds import GradeReader
 from assessment.scales.metrics import Scores
 from assessment.scorers.router import FilterTables, FocusGivenRouter, Recipe
 from assessment.training import decode
@@ -20,12 +21,13 @@ from assessment.tuning import SCHEDULE
 from benchmarks.grading import GradedSet
 from benchmarks.pretrained import speed
 from focus import Answer
+from focus._util.arrays import Ints
 from focus.models.pretrained.checkpoint import Checkpoint
 from focus.models.pretrained.defaults import ENTAILMENT
 from focus.models.pretrained.windows import Pair
 
 TIMED = "scientsbank-label"
-SIZES = (0, 20, 100, 500)
+SIZES = (20, 100, 500)
 DRAWS = 10
 CURVE_SPLITS = ("unseen-answers", "unseen-questions")
 
@@ -72,46 +74,50 @@ def _figures(scores: Scores | None) -> dict[str, object]:
 
 
 def curve(folder: Path) -> list[dict[str, object]]:
-    """Two-way macro-F1 from few answers. The model reads each pair once, for all the draws.
-
-    The draws overlap, since they are from the same 1,000 training answers.
-    """
+    """Two-way macro-F1 from few answers, drawn from the same 1,000 of the training split."""
     data, random = GradedSet(folder), np.random.default_rng(0)
     pool = [data.train[row] for row in random.permutation(len(data.train))[:1000]]
     draws = [random.permutation(len(pool)) for _ in range(DRAWS)]
-    recipe = Recipe(GraderName.DEFAULT, Verdicts(), seed=0)
-    tests = {split: parse_answers(data.tests[split], None, {}) for split in CURVE_SPLITS}
-    parsed = parse_answers(pool, None, {})
-    grades = recipe.scale.encode(parsed, list(map(GradeReader(GradeKind.CORRECT).given, pool)))
-    model, rows = Entailment(Checkpoint.find(ENTAILMENT.english, per_piece=False)), []
-    for title, entailment in {"lexical": None, "model as it is": model}.items():
-        tables = {
-            k: FilterTables.of(v, recipe.grader, entailment=entailment) for k, v in tests.items()
-        }
-        for size in SIZES if entailment else SIZES[1:]:
-            known = FilterTables.of(
-                parsed, recipe.grader, grades if size else None, entailment=entailment
-            )
-            found = []
-            for draw in draws:
-                router = FocusGivenRouter.fit(known[draw[: size or None]], recipe, None)
-                found.append(
-                    [
-                        _macro_f1(
-                            data.tests[split],
-                            decode(
-                                recipe.scale, router.predict(tables[split], recipe, None)[0], own
-                            ).grade.tolist(),
-                        )
-                        for split, own in tests.items()
-                    ]
-                )
-            rows.append(_row(size, f"{title}, mean of the draws", np.mean(found, axis=0)))
-            if size == SIZES[-1]:
-                rows.append(_row(size, f"{title}, first draw", found[0]))
-    tuned = DefaultGrader(model="default").fit([pool[row] for row in draws[0][: SIZES[-1]]])
-    figures = [_macro_f1(data.tests[k], tuned.predict(data.tests[k]).tolist()) for k in tests]
-    return [*rows, _row(SIZES[-1], "fine-tuned, first draw", figures)]
+    tests = [data.tests[split] for split in CURVE_SPLITS]
+    model = Entailment(Checkpoint.find(ENTAILMENT.english, per_piece=False))
+    lexical, frozen = _Trials(pool, tests, None), _Trials(pool, tests, model)
+    rows = [_row(0, "with the model", frozen.scores(None))]
+    for size, (title, trials) in product(
+        SIZES, {"lexical": lexical, "with the model": frozen}.items()
+    ):
+        found = [trials.scores(draw[:size]) for draw in draws]
+        rows.append(_row(size, title, np.mean(found, axis=0).tolist()))
+    first = draws[0][: SIZES[-1]]
+    tuned = DefaultGrader(model="default").fit([pool[row] for row in first])
+    figures = {
+        "lexical": lexical.scores(first),
+        "with the model": frozen.scores(first),
+        "fine-tuned": [_macro_f1(answers, tuned.predict(answers).tolist()) for answers in tests],
+    }
+    return rows + [_row(len(first), f"{title}, one draw", each) for title, each in figures.items()]
+
+
+class _Trials:
+    """The steps of a grader that is not fine-tuned, with the features computed only once."""
+
+    def __init__(
+        self, pool: list[Answer], tests: list[list[Answer]], entailment: Entailment | None
+    ) -> None:
+        self.recipe = Recipe(GraderName.DEFAULT, Verdicts(), seed=0)
+        tables = partial(FilterTables.of, grader=self.recipe.grader, entailment=entailment)
+        parsed, *self.tests = (parse_answers(answers, None, {}) for answers in (pool, *tests))
+        grades = self.recipe.scale.encode(parsed, [answer.correct for answer in pool])
+        self.graded, self.ungraded = tables(parsed, grades=grades), tables(parsed)
+        self.tables = list(map(tables, self.tests))
+
+    def scores(self, graded: Ints | None) -> list[float]:
+        known = self.ungraded if graded is None else self.graded[graded]
+        router, scores = FocusGivenRouter.fit(known, self.recipe, None), []
+        for parsed, tables in zip(self.tests, self.tables, strict=True):
+            estimates, _ = router.predict(tables, self.recipe, None)
+            verdicts = decode(self.recipe.scale, estimates, parsed).grade.tolist()
+            scores.append(_macro_f1([each.source for each in parsed], verdicts))
+        return scores
 
 
 def _macro_f1(answers: Sequence[Answer], verdicts: list[bool]) -> float:

@@ -37,7 +37,7 @@ class Parts:
 def load_parts(folder: Path, *, per_piece: bool) -> Parts:
     with _loading():
         config = transformers.AutoConfig.from_pretrained(folder, **_SAFELY)
-        if config.model_type not in _STACKS or getattr(config, "conv_kernel_size", 0):
+        if config.model_type not in _STACKS or getattr(config, "conv_kernel_size", None):
             raise InputError(
                 f"this model is of the type {quoted(config.model_type)}; "
                 f"choose an encoder of one of the types {', '.join(sorted(_STACKS))}"
@@ -58,7 +58,8 @@ def _per_pair(folder: Path, config: Any) -> tuple[Any, nn.Linear, list[str]]:
     if not _was_trained(config, "ForSequenceClassification") or "entailment" not in outputs:
         raise InputError("this is no entailment (NLI) model; choose one, or 'default'")
     model = _weights(transformers.AutoModelForSequenceClassification, folder, config)
-    name, head = [each for each in model.named_modules() if isinstance(each[1], nn.Linear)][-1]
+    modules = model.classifier.named_modules(prefix="classifier")
+    name, head = [each for each in modules if isinstance(each[1], nn.Linear)][-1]
     model.set_submodule(name, nn.Identity())
     return model, head, outputs
 

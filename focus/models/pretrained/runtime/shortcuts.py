@@ -11,7 +11,7 @@ _WEIGHT_LEVELS = 63
 
 
 def has_int8(device: torch.device) -> bool:
-    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return bool(device.type == "cpu" and "AVX" in torch.backends.cpu.get_cpu_capability())
 
 
 class Int8Linear(nn.Module):

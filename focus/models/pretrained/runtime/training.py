@@ -27,7 +27,7 @@ class Trainer:
 
     def outputs(self, rows: Ints) -> list[Floats]:
         """The network's present outputs for the windows at these positions."""
-        found = {}
+        found: dict[int, Floats] = {}
         for batch in equal_batches([self.windows[row] for row in rows]):
             with torch.no_grad():
                 outputs = self._forward(rows[batch]).cpu().double().numpy()
