@@ -1,7 +1,7 @@
 import pytest
 
 from focus.models.pretrained.schedule import Schedule
-from tests.pretrained.tiny import tiny_model
+from tests.pretrained.builders import tiny_model
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 import json
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -32,7 +33,7 @@ def word_order():
     return [
         answer(
             f"{first} {town} {second}",
-            "York",
+            "42",
             f"Where does {asked} live?",
             id=f"{asked}{town}{first}",
             question_id=asked,
@@ -103,8 +104,8 @@ def test_the_seed_alone_decides_the_weights(entailment, fast_learning):
 
 
 @neural
-@pytest.mark.filterwarnings("always::focus.FocusWarning")
 def test_with_no_grades_every_verdict_is_unsure(entailment, cli, tmp_path):
+    warnings.simplefilter("always", focus.FocusWarning)
     new = write_answers(tmp_path / "new.jsonl", ungraded(towns()))
     trained = cli("assess", "train", new, "--model", entailment, "--out", tmp_path / "g.json")
     assert "no answer is graded" in trained.err

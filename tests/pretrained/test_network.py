@@ -8,7 +8,7 @@ import pytest
 from focus.models.pretrained import progress
 from focus.models.pretrained.checkpoint import Checkpoint
 from focus.models.pretrained.windows import pairs_cut, shuffled_batches
-from tests.pretrained.tiny import LONGEST, tiny_model
+from tests.pretrained.builders import LONGEST, tiny_model
 
 KINDS = ["bert", "camembert", "deberta-v2", "distilbert", "electra", "roberta", "xlm-roberta"]
 PAIRS = [("Anna lives in Leeds", "in Leeds"), ("Hull", "Bath"), ("home " * 30, "Boris is in York")]

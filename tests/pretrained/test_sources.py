@@ -16,7 +16,7 @@ import assessment
 import focus
 from focus.models.pretrained.defaults import ENTAILMENT
 from tests.assessment.builders import towns, write_answers
-from tests.pretrained.tiny import tiny_model
+from tests.pretrained.builders import tiny_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
 neural = pytest.mark.neural

@@ -1,5 +1,4 @@
 import json
-from itertools import product
 
 import numpy as np
 import pytest
@@ -10,26 +9,10 @@ from focus import Corpus, PretrainedTagger, Sentence, TypedMarks
 from focus.models.pretrained.checkpoint import Checkpoint
 from focus.tagger.pretrained.pieces import stretches_of
 from focus.tagger.pretrained.reader import inside_span
-from tests.assessment.builders import PEOPLE, TOWNS
+from tests.pretrained.builders import SPANS, homes
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
 neural = pytest.mark.neural
-# Two people touch, and the first is also in a span of another label.
-SPANS = [(0, 1, "PER"), (0, 3, "PAIR"), (2, 3, "PER"), (3, 4, "PER"), (6, 7, "LOC")]
-
-
-def homes(gold):
-    return Corpus(
-        Sentence(
-            id=f"{person}{town}",
-            language="en",
-            question=f"Where does {person} live?",
-            tokens=[person, "and", "Hugo", "Iris", "live", "in", town],
-            group=person,
-            gold=gold,
-        )
-        for person, town in product(PEOPLE[:6], TOWNS)
-    )
 
 
 def test_a_tokens_probability_is_that_of_the_spans_around_it():

@@ -1,7 +1,7 @@
-"""Real architectures with a few random weights, which need no download."""
-
 import string
+from itertools import product
 
+from focus import Corpus, Sentence
 from tests.assessment.builders import PEOPLE, TOWNS
 
 LONGEST = 46
@@ -20,7 +20,26 @@ _DEBERTA = {
 }
 
 
-def tiny_model(folder, task="ForSequenceClassification", kind="deberta-v2", seed=0, labels=NLI):
+# Two people touch, and the first is also in a span of another label.
+SPANS = [(0, 1, "PER"), (0, 3, "PAIR"), (2, 3, "PER"), (3, 4, "PER"), (6, 7, "LOC")]
+
+
+def homes(gold):
+    return Corpus(
+        Sentence(
+            id=f"{person}{town}",
+            language="en",
+            question=f"Where does {person} live?",
+            tokens=[person, "and", "Hugo", "Iris", "live", "in", town],
+            group=person,
+            gold=gold,
+        )
+        for person, town in product(PEOPLE[:6], TOWNS)
+    )
+
+
+def tiny_model(folder, task="ForSequenceClassification", kind="deberta-v2", seed=0):
+    """A real architecture with a few random weights, which needs no download."""
     import torch
     import transformers
 
@@ -39,7 +58,7 @@ def tiny_model(folder, task="ForSequenceClassification", kind="deberta-v2", seed
         initializer_range=0.15,
         pad_token_id=0,
         **{"hidden_dim" if kind == "distilbert" else "intermediate_size": 32},
-        **{"id2label": labels} if task == "ForSequenceClassification" else {},
+        **{"id2label": NLI} if task == "ForSequenceClassification" else {},
         **_DEBERTA if kind == "deberta-v2" else {},
     )
     torch.manual_seed(seed)
