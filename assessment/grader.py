@@ -89,9 +89,8 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         synonyms = read_synonyms(self.synonyms) if self.synonyms else []
         parsed = self._parse(answers, synonyms, focus)
         recipe = Recipe(self.name, fit_scale(reader.kind, parsed, grades), self.seed)
-        training = self._learn(
-            Training(parsed, grades, reader, recipe, self.cutoff), base, synonyms
-        )
+        training = Training(parsed, grades, reader, recipe, self.cutoff)
+        training = self._learn(training, base, synonyms)
         has_focus = self.learned_.router.focus is not None
         self.by_focus_ = training.tables.goes_to_focus(self.cutoff) & has_focus
         if not grades:
@@ -204,30 +203,22 @@ class Grader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             save_model(path, _KIND, self.learned_, self.pipeline)
 
     def _learn(
-        self, training: Training, base: Checkpoint | None, synonyms: list[list[str]]
+        self, training: Training, model: Checkpoint | None, synonyms: list[list[str]]
     ) -> Training:
         """A pretrained model is fine-tuned if the answers are enough, and else gives features."""
-        tuned, written = None, sum(not parsed.is_empty for parsed in training.answers)
-        if base and training.grades and written >= FINE_TUNE_FROM:
-            tuned = fine_tune(base, training, self.min_confidence)
-        elif base:
-            training = training.with_features_of(base)
-        held_out = (
-            tuned.held_out
-            if tuned
-            else {
+        blend, written = None, sum(not parsed.is_empty for parsed in training.answers)
+        if model and training.grades and written >= FINE_TUNE_FROM:
+            model, blend, held_out = fine_tune(model, training, self.min_confidence)
+        else:
+            training = training.with_features_of(model) if model else training
+            held_out = {
                 unseen.value: training.cross_validate(unseen, self.min_confidence)
                 for unseen in Unseen
                 if self.validate
             }
-        )
-        checkpoint = tuned.checkpoint if tuned else base
-        self.learned_ = replace(
-            training.learn(synonyms, held_out),
-            pretrained=checkpoint.record if checkpoint else None,
-            blend=tuned.blend if tuned else None,
-        )
-        self.validation_, self.checkpoint_ = held_out, checkpoint
+        learned = training.learn(synonyms, held_out)
+        self.learned_ = replace(learned, pretrained=model.record if model else None, blend=blend)
+        self.validation_, self.checkpoint_ = held_out, model
         return training
 
     def _estimate(self, parsed: Sequence[ParsedAnswer]) -> tuple[Estimates, Bools]:

@@ -1,8 +1,8 @@
 """Fine-tuning an entailment model on graded answers, and grading with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -28,7 +28,7 @@ from focus.models.pretrained.windows import Window
 if TYPE_CHECKING:
     from focus.models.pretrained.runtime.network import Network
 
-# With fewer graded answers, the model does more good as it is.
+# With fewer graded answers, fine-tuning gains nothing over the model as it is.
 FINE_TUNE_FROM = 500
 SCHEDULE = Schedule(rate=5e-5, epochs=2, most_epochs=3, steps=100)
 _HOLD_OUT_ONE_IN = 10
@@ -37,8 +37,7 @@ _PROBED = 256
 _PROBE_PENALTY = 5.0
 
 
-@dataclass(frozen=True, eq=False)
-class Tuned:
+class Tuned(NamedTuple):
     checkpoint: Checkpoint
     blend: Blend
     held_out: dict[str, Scores | None]

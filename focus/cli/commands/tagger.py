@@ -64,9 +64,7 @@ def train(
     used, scores = int(corpus.has_gold.sum()), model.validation_
     if json:
         counts = {"sentences": used, "left_out": len(every) - used}
-        console.say_json(
-            counts | {"threshold": model.threshold_, "scores": scores and asdict(scores)}
-        )
+        console.say_json(counts | {"threshold": model.threshold_, "scores": _as_json(scores)})
         return
     console.say(f"Trained on {used:,} of {counted(len(every), 'sentence')}.")
     how = "Cross-validated"
@@ -107,10 +105,16 @@ def predict(
     new = tagged.select(tagged.has_gold & ~loaded.has_seen(tagged))
     scores = score_tagged(new) if len(new) else None
     if json:
-        console.say_json({"sentences": len(tagged), "scores": scores and asdict(scores)})
+        console.say_json({"sentences": len(tagged), "scores": _as_json(scores)})
         return
     _say_scores(f"Against the gold of {counted(len(new), 'sentence')} not trained on", scores)
     console.say(f"Wrote {counted(len(tagged), 'sentence')} to {out}")
+
+
+def _as_json(scores: "TaggerScores | None") -> dict[str, object] | None:
+    if scores is None:
+        return None
+    return {k: value for k, value in asdict(scores).items() if value is not None or k != "span_f1"}
 
 
 def _say_scores(title: str, scores: "TaggerScores | None") -> None:
