@@ -52,6 +52,7 @@ def typed_estimate(
 def runs_as_spans(corpus: Corpus, focus: Bools, probability: Floats) -> TypedEstimate:
     """With one label and no touching spans, the runs of the untyped consensus are the spans."""
     label, starts = next(iter(corpus.span_votes.labels), FOCUS), corpus.token_starts[1:-1]
+    focus = focus & (corpus.votes.per_token > 0)  # without a vote, a token is only a drawn tie
     return TypedEstimate(
         [
             {

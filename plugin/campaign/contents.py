@@ -6,7 +6,7 @@ import msgspec
 
 from focus.crowdwt.routing import draw_pilot
 from focus.data.corpus import Corpus
-from focus.data.sentence import Sentence
+from focus.data.sentence import NOT_ANSWERED, Sentence, with_each_row
 from plugin.campaign.labels import as_on_screen
 from plugin.campaign.store.ledger import Ledger
 from plugin.campaign.store.records import FROM_FILE, Role, State
@@ -22,6 +22,8 @@ def store_corpus(ledger: Ledger, corpus: Corpus, scheme: Scheme) -> None:
         for name in corpus.votes.annotators:
             ledger.annotators.add(name)
         for sentence in corpus:
+            if len(scheme.names) == 1:  # gold without a label can only mean this one
+                sentence = with_each_row(sentence, lambda row: as_on_screen(row, scheme))
             ledger.sentences.add(sentence)
             for name, marks in sentence.marks.items():
                 ledger.assignments.add(
@@ -31,7 +33,7 @@ def store_corpus(ledger: Ledger, corpus: Corpus, scheme: Scheme) -> None:
                     reason=FROM_FILE,
                     price=0,
                     state=State.SUBMITTED,
-                    vote=Judgement(as_on_screen(marks, scheme)),
+                    vote=Judgement(marks if marks == NOT_ANSWERED else as_on_screen(marks, scheme)),
                 )
 
 

@@ -49,12 +49,12 @@ def _has_overlap(marks: Marks) -> bool:
     return any(a.end > b.start and a.label != b.label for a, b in pairwise(spans))
 
 
-def as_on_screen(marks: Marks, scheme: Scheme) -> Marks:
-    """A vote from the sentences' file, with labels if the screen has any and else without."""
-    if isinstance(marks, str) or (scheme.names and isinstance(marks, TypedMarks)):
-        return marks
+def as_on_screen(marks: list[int], scheme: Scheme) -> list[int]:
+    """Marks from the sentences' file, with labels if the screen has any and else without."""
     if not scheme.names:
         return list(marks)
+    if isinstance(marks, TypedMarks):
+        return marks
     label = FOCUS if scheme.has_several_labels else scheme.names[0]
     return TypedMarks([(start, end, label) for start, end, _ in spans_of(marks)], len(marks))
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from focus._util.errors import listed, warn
+from focus._util.errors import counted, listed, warn
 from focus.data.corpus import Corpus
 from focus.data.spans import FOCUS
 from plugin.interface.scheme import Scheme
 from plugin.interface.wording import wording
 
 Questions = Literal["all", "some", "none"]
+_MOST_BUTTONS = 600  # one for each word and label; this many take a few seconds to draw
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,3 +42,10 @@ def warn_of_labels(corpus: Corpus, scheme: Scheme) -> None:
             f"the marks have labels ({listed(corpus.labels)}), but the screen has one: annotators "
             "say only which words are marked. Give --screen-label for each to ask for them"
         )
+    if scheme.has_several_labels:
+        longest = _MOST_BUTTONS // len(scheme.labels)
+        if long := sum(len(sentence.tokens) > longest for sentence in corpus):
+            warn(
+                f"with {len(scheme.labels)} labels, the screen is slow to open for the "
+                f"{counted(long, 'text')} of more than {longest} tokens; --split makes sentences"
+            )

@@ -40,7 +40,7 @@ class _Tool(NamedTuple):
     kind: str  # "spans" or "starts"
     key: str
     html: str
-    colour: str = "#444"
+    colour: str = "#777"
     tag: str = ""  # below each word with this label
     row: int = 0  # of the tags
 

@@ -67,6 +67,8 @@ def read_wording(path: Path) -> dict[str, Any]:
             own = _checked(tomllib.loads(text), _words("en"), "")
         except tomllib.TOMLDecodeError as error:
             raise InputError(str(error)) from None
+        if not own:
+            raise InputError("this has no texts; `studio config --print-wording` prints them")
         if not _LANGUAGE_TAG.fullmatch(language := own.get("language", "en")):
             raise InputError(f"language must be a code such as 'fr', not {quoted(language)}")
         if (direction := own.get("direction", "ltr")) not in ("ltr", "rtl"):

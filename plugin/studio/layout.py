@@ -83,7 +83,9 @@ class Layout:
             return self.labels[self.plain_label]
         offered = listed(self.labels, most=20)
         if is_given:
-            raise InputError(f"the consensus has the label {quoted(label)}, but it has {offered}")
+            raise InputError(
+                f"the consensus has the label {quoted(label)}, but the project has {offered}"
+            )
         raise InputError(
             f"the consensus has no labels, but the project has several: {offered}; push one "
             f"that keeps them, or name the one that it is about with {label_option()}"

@@ -17,7 +17,7 @@ from focus.crowdwt.routing.state import AssignmentState, Pair
 from focus.data.corpus import Corpus
 from focus.data.documents import concatenated_marks, documents_in, split_documents, split_like
 from focus.data.result import Result
-from focus.data.sentence import Marks, Sentence, unchecked_copy
+from focus.data.sentence import NOT_ANSWERED, Marks, Sentence, unchecked_copy
 from focus.data.spans import moved_marks
 from focus.formats.collection.merging import matched
 
@@ -70,13 +70,19 @@ def find_verdicts(
 def _verdict(text: Sentence, source: _Source, ask_next: str | None, *, is_typed: bool) -> Verdict:
     sentences, is_starred = source.sentences, text.gold is not None
     results, sizes = [s.result for s in sentences], [len(s.tokens) for s in sentences]
-    pieces = [marks for s in sentences if (marks := s.consensus_marks) is not None]
+    rows = (
+        NOT_ANSWERED if result.not_answered else sentence.consensus_marks
+        for sentence, result in zip(sentences, results, strict=True)
+    )
+    pieces = [row for row in rows if row is not None]
     marks = text.gold
     if marks is None and len(pieces) == len(sentences):
         whole = concatenated_marks(pieces, list(accumulate(sizes, initial=0)))
         marks = moved_marks(whole, source.whole.tokens, text.tokens)
     votes = len(sentences[0].marks) if results[0].votes is None else results[0].votes
-    disputes = 0 if is_starred else sum(map(dispute_count, sentences))
+    disputes = None
+    if is_typed and (is_starred or votes > 1):
+        disputes = 0 if is_starred else sum(map(dispute_count, sentences))
     return Verdict(
         marks=marks,
         is_starred=is_starred,
@@ -85,7 +91,7 @@ def _verdict(text: Sentence, source: _Source, ask_next: str | None, *, is_typed:
         votes=votes,
         ask_next=ask_next,
         typed_cost=_mean([result.typed_cost for result in results], sizes),
-        disputes=disputes if is_typed and (votes > 1 or is_starred) else None,
+        disputes=disputes,
     )
 
 
@@ -153,7 +159,7 @@ def _whom_to_ask(
     current: dict[str, list[Sentence]], seen: set[Pair], rules: Rules, gate: Gate
 ) -> dict[str, str]:
     """For each unsettled text, the best of those who work in the project and lack it."""
-    ids: dict[str, list[str]] = defaultdict(list)
+    ids: dict[str, list[str]] = defaultdict(list)  # the file's may be those of other tasks
     sentences = []
     for text, parts in current.items():
         for number, part in enumerate(parts, 1):

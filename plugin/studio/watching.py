@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from plugin.client import Server, Unavailable
+from focus._util.errors import InputError
+from plugin.client import Server, ServerError, Unavailable
 from plugin.studio.snapshot import stored_settings
 
 POLL_SECONDS = 3.0
@@ -19,19 +20,21 @@ logger = logging.getLogger(__name__)
 
 
 def watch(server: Server, projects: Sequence[int], act: Callable[[], None]) -> NoReturn:
-    """Call `act` now, and again after each change. A server that is down is waited for."""
-    handled, refresh_at, is_down = None, 0.0, False
+    """Call `act` now, and again after each change. Once it has worked, few faults end this."""
+    handled, refresh_at, complaint = None, 0.0, ""
     while True:
         try:
             activity = [_activity(server, project) for project in projects]
             if activity != handled or time.monotonic() > refresh_at:
                 act()
                 handled, refresh_at = activity, time.monotonic() + _REFRESH_SECONDS
-            is_down = False
-        except Unavailable as error:
-            if not is_down:
+            complaint = ""
+        except InputError as error:
+            is_shut_out = isinstance(error, ServerError) and error.status in (401, 403)
+            if is_shut_out or (handled is None and not isinstance(error, Unavailable)):
+                raise
+            if complaint != (complaint := str(error)):
                 logger.warning("%s; still watching", error)
-            is_down = True
         time.sleep(POLL_SECONDS)
 
 

@@ -92,7 +92,7 @@ class _Stored(msgspec.Struct):
     spans: list[Span] | msgspec.UnsetType = msgspec.UNSET  # only where the screen has labels
 
 
-_DECODER = msgspec.json.Decoder(_Stored)
+_DECODER, _PLAIN_DECODER = msgspec.json.Decoder(_Stored), msgspec.json.Decoder(Judgement)
 
 
 def stored(vote: Judgement) -> str:
@@ -103,6 +103,8 @@ def stored(vote: Judgement) -> str:
 
 
 def restored(text: str) -> Judgement:
+    if '"spans":' not in text:  # three times as fast, and every refit restores every vote
+        return _PLAIN_DECODER.decode(text)
     record = _DECODER.decode(text)
     spans, marks = record.spans, record.marks
     marks = marks if spans is msgspec.UNSET else TypedMarks(spans, len(marks))

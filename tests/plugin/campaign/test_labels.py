@@ -58,6 +58,20 @@ def test_votes_from_the_file_keep_their_labels_in_status_and_export(cli, init, t
     assert test.gold.spans == RIGHT.spans
 
 
+def test_the_status_page_before_anyone_has_marked_a_word(cli, init, tmp_path):
+    sentences = [sentence(0, marks={"a": TypedMarks([], 6)}), sentence(1, gold=RIGHT), sentence(2)]
+    campaign = init(sentences, *LABELS, "--screen-label", "<u>x")
+    cli("campaign", "status", campaign.folder, "--report", tmp_path / "s.html")
+    html = (tmp_path / "s.html").read_text("utf-8")
+    assert ("&lt;u&gt;x" in html, "<u>x" in html) == (True, False)
+
+
+def test_one_named_label_is_that_of_plain_marks_and_gold(init):
+    plain = sentence(0, marks={"a": list(RIGHT)}, gold=list(RIGHT))
+    [made] = exported_marks(init([plain], "--screen-label", "Name"))
+    assert made.gold.spans == made.marks["a"].spans == ((0, 3, "Name"), (4, 5, "Name"))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

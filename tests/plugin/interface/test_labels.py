@@ -57,6 +57,7 @@ def test_a_bad_scheme_gets_a_clear_message(cli, tmp_path, flags, message):
         ("--scheme", "", "neither labels nor a prompt"),
         ("--wording", 'nothin = "Rien"', "'nothin' is not one of the keys"),
         ("--wording", '[bar]\ntask_of = "Tâche {}"', "'bar.task_of' must have {} 2 times"),
+        ("--wording", "", "this has no texts"),
         ("--wording", 'bar = "x"', "'bar' must be a table"),
         ("--wording", "split = 3", "must be some text"),
         ("--wording", 'language = "</script>"', "a code such as 'fr'"),
@@ -68,6 +69,13 @@ def test_a_bad_file_is_named_with_its_fault(cli, tmp_path, flag, text, message):
     error = cli("studio", "config", flag, tmp_path / "own.toml", fails=True).err
     assert "own.toml: " in error
     assert message in error
+
+
+def test_a_long_text_with_many_labels_gets_a_warning(cli, tmp_path):
+    (source := tmp_path / "in.csv").write_text("id,text\n1," + "It rains. " * 60)
+    for flags, is_slow in (((), True), (("--split",), False)):
+        init = ("campaign", "init", tmp_path / str(is_slow), source, "--scheme", "names")
+        assert ("1 text of more than 150 tokens" in cli(*init, *flags).err) == is_slow
 
 
 def test_one_label_has_todays_screen(cli):

@@ -1,5 +1,7 @@
 """What a push decides before it sends anything."""
 
+from itertools import count
+
 import pytest
 from label_studio_sdk._extensions.label_studio_tools.core.label_config import parse_config
 from msgspec.structs import replace
@@ -7,6 +9,8 @@ from msgspec.structs import replace
 from focus import NOT_ANSWERED, Corpus, FocusWarning, Gate, InputError, Rules, Sentence
 from focus import find_consensus as consensus_of
 from focus.formats.options import ReadOptions
+from plugin.client import ServerError, Unavailable
+from plugin.studio import watching
 from plugin.studio.changes import MODEL_VERSION, Changes
 from plugin.studio.layout import find_layout, guided_by, read_controls
 from plugin.studio.snapshot import annotator_names
@@ -103,3 +107,18 @@ def test_whoever_fails_the_files_test_items_is_not_asked():
     project = Corpus([*tests, disputed])
     graded = Corpus([*(replace(s, gold=[0, 1], test=True) for s in tests), disputed])
     assert verdicts(project, consensus_of(graded).to_corpus())["1"].ask_next == SOMEONE_NEW
+
+
+def test_watching_outlasts_faults_but_not_a_lost_token(monkeypatch, caplog):
+    down, deleted = Unavailable("down"), ServerError("deleted", 404)
+    outcomes, activity = [down, down, None, deleted, ServerError("token", 401)], count()
+
+    def act():
+        if error := outcomes.pop(0):
+            raise error
+
+    monkeypatch.setattr(watching, "POLL_SECONDS", 0)
+    monkeypatch.setattr(watching, "_activity", lambda *_: next(activity))
+    with pytest.raises(ServerError, match="token"):
+        watching.watch(None, [1], act)
+    assert caplog.messages == ["down; still watching", "deleted; still watching"]
