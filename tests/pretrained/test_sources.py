@@ -210,7 +210,7 @@ def test_a_model_is_downloaded_once(hub, train, tmp_path):
 @neural
 def test_an_unknown_model_and_no_network(hub, train, monkeypatch):
     (line,) = train("tiny/other", fails=True).err.splitlines()
-    assert "offers no such model" in line
+    assert "offers you no such model" in line
     (line,) = train("../no such/folder", fails=True).err.splitlines()
     assert "neither a folder nor a model's name" in line
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)

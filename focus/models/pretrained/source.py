@@ -102,7 +102,7 @@ def _download(name: str, revision: str | None) -> Path:
         cause = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
         if isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code in _UNKNOWN:
             raise InputError(
-                f"{quoted(name)} is no folder, and huggingface.co offers no such model; "
+                f"{quoted(name)} is no folder, and huggingface.co offers you no such model; "
                 "check the spelling, or give a model's folder"
             ) from None
         raise InputError(
