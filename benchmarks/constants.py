@@ -1,4 +1,4 @@
-"""`calibrated` with its constants chosen without each set: python -m benchmarks.constants DATA
+"""`calibrated` with few votes, and with its constants learned: python -m benchmarks.constants DATA
 
 This varies the model's internals, so unlike the other benchmarks it cannot keep to the public API.
 """
@@ -11,80 +11,91 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
-from sklearn.metrics import f1_score
 
 import focus
-from benchmarks.aggregation_marks import SETS, drawn_corpora
+from benchmarks.aggregation_subsamples import collections
 from benchmarks.tables import print_frame
 from focus import Corpus
 
-# For each constant that matters with no test items, a lower and a higher value than its own.
-ALTERNATIVES = {
-    "rates._STRENGTH": (5, 20),
-    "rates._DOCUMENT_STRENGTH": (10, 90),
-    "evidence._HEDGE": (0.25, 0.75),
-    "evidence._PRIOR_WORTH_IN_VOTES": (2, 8),
-    "correlation._USUAL_CORRELATION": (0.2, 0.4),
-    "correlation._HIDDEN_FACTOR": (1.5, 2.5),
-    "crowd._FITTING_FACTOR": (1, 2),
-    "caution._MARGIN": (0, 3),
+# The constants that matter with no test items, each with the values to choose from.
+VALUES = {
+    "rates._STRENGTH": (3, 10, 30),
+    "rates._DOCUMENT_STRENGTH": (10, 30, 90),
+    "evidence._HEDGE": (0.25, 0.5, 0.75),
+    "evidence._PRIOR_WORTH_IN_VOTES": (2, 4, 8),
+    "correlation._USUAL_CORRELATION": (0.2, 0.3, 0.4),
+    "correlation._HIDDEN_FACTOR": (1.5, 2, 2.5),
+    "crowd._FITTING_FACTOR": (1, 1.5, 2),
+    "caution._MARGIN": (0, 2, 4),
+    "caution._AGREEMENT_RANGE": ((0.4, 0.5), (0.5, 0.6), (0.6, 0.7)),
 }
+TRIALS = 45
+# A point of F1 below the vote counts as much as this many above it.
+LOSS_AVERSION = 5
+LEARNING_SEEDS, SCORING_SEEDS = range(2), range(100, 105)
+Choice = dict[str, int]  # for each constant, a position among its values
 
 
 class Collection:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self.features = focus.Calibrated().fit(corpus).features_
+        self.scored = np.repeat(corpus.has_gold, np.diff(corpus.token_starts))
+        self.scored &= corpus.votes.per_token > 0
         self.vote = 100 * (focus.evaluate(corpus).f1 or 0)
 
-    def gain(self, changes: dict[str, float]) -> float:
-        corpus = self.corpus
+    def gain(self, choice: Choice) -> float:
         with ExitStack() as patches:
-            for name, value in changes.items():
-                patches.enter_context(patch(f"focus.models.calibrated.{name}", value))
-            model = focus.Calibrated().fit(corpus, self.features)
-        scored = np.repeat(corpus.has_gold, np.diff(corpus.token_starts))
-        scored &= corpus.votes.per_token > 0
-        labels = model.probability_ > model.threshold_
-        return 100 * f1_score(corpus.gold[scored], labels[scored]) - self.vote
+            for name, at in choice.items():
+                patches.enter_context(patch(f"focus.models.calibrated.{name}", VALUES[name][at]))
+            model = focus.Calibrated().fit(self.corpus)
+        labels = (model.probability_ > model.threshold_)[self.scored]
+        gold = self.corpus.gold[self.scored]
+        return float(200 * (labels & gold).sum() / (labels.sum() + gold.sum()) - self.vote)
 
 
-def three_good_votes(corpus: Corpus) -> Corpus:
-    """From the best two fifths of the annotators by gold, which stand in for a screened crowd."""
-    rows = focus.evaluate(corpus).to_frame("annotator").query("votes >= 10")
-    good = set(rows["annotator"][rows["f1"] >= rows["f1"].quantile(0.6)])
-    kept = (replace(s, marks={a: s.marks[a] for a in good & s.marks.keys()}) for s in corpus)
-    return next(drawn_corpora(Corpus(s for s in kept if len(s.marks) >= 3), 0, 3))
+def utility_by_set(data: Path, design: pd.DataFrame) -> pd.DataFrame:
+    """Trials by sets. A set's own votes weigh as much as all that is drawn from them."""
+    gains = {}
+    for name, kind, seed, corpus in collections(data, LEARNING_SEEDS):
+        collection = Collection(corpus)
+        choices = (dict(zip(VALUES, row, strict=True)) for row in design.to_numpy())
+        gains[name, kind.startswith("all"), kind, seed] = list(map(collection.gain, choices))
+    table = pd.DataFrame(gains).T
+    utility = table.where(table > 0, LOSS_AVERSION * table)
+    return utility.groupby(level=[0, 1]).mean().groupby(level=0).mean().T
+
+
+def best(design: pd.DataFrame, utility: "pd.Series[float]") -> Choice:
+    """Each constant's best value, in an additive model of the trials' utility."""
+    inputs = np.eye(3)[design.to_numpy()].reshape(len(design), -1)
+    effects = np.linalg.lstsq(inputs, utility.to_numpy())[0].reshape(len(VALUES), -1)
+    return dict(zip(VALUES, effects.argmax(axis=1).tolist(), strict=True))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds marks/")
-    folder = parser.parse_args().data / "marks"
+    parser.add_argument("data", type=Path, help="the folder that holds marks/ and typed/")
+    data = parser.parse_args().data
     warnings.simplefilter("ignore", focus.FocusWarning)
-    collections = {}
-    for name in SETS:
-        corpus = focus.read(folder / f"{name}.jsonl.gz")
-        collections[name, "all"] = Collection(corpus)
-        if not name.startswith("few"):
-            collections[name, "three good"] = Collection(three_good_votes(corpus))
-
-    def gains(changes: dict[str, float]) -> "pd.Series[float]":
-        return pd.Series({key: one.gain(changes) for key, one in collections.items()})
-
-    shipped = gains({})
-    tried = {(name, v): gains({name: v}) for name, values in ALTERNATIVES.items() for v in values}
-    held_out = {}
-    for key, collection in collections.items():
-        others = [other for other in collections if other[0].split("-")[0] != key[0].split("-")[0]]
-        changes: dict[str, float] = {}
-        for name, values in ALTERNATIVES.items():
-            best, value = max((tried[name, v].loc[others].mean(), v) for v in values)
-            changes |= {name: value} if best > shipped.loc[others].mean() else {}
-        held_out[key] = collection.gain(changes)
-    table = pd.DataFrame({"as shipped": shipped, "chosen without this set": pd.Series(held_out)})
-    print_frame("F1 minus the vote's", table.rename_axis(["set", "votes"]), 1)
+    generator = np.random.default_rng(0)
+    design = pd.DataFrame({name: generator.permutation(TRIALS) % 3 for name in VALUES})
+    utility = utility_by_set(data, design)
+    learned = {name: best(design, utility.drop(columns=name).mean(axis=1)) for name in utility}
+    learned["none"] = best(design, utility.mean(axis=1))
+    values = pd.DataFrame(learned).apply(
+        lambda row: row.map(lambda at: str(VALUES[row.name][at])), axis=1
+    )
+    print_frame("The constants, by the set left out", values.rename_axis("constant"), 2)
+    gains = {}
+    for name, kind, seed, corpus in collections(data, SCORING_SEEDS):
+        choices = {"shipped": {}, "all sets": learned["none"], "without this set": learned[name]}
+        collection = Collection(corpus)
+        gains[name, kind, seed] = {title: collection.gain(one) for title, one in choices.items()}
+    table = pd.DataFrame(gains).T.rename_axis(["set", "votes", "seed"])
+    summary = table.groupby(["set", "votes"], sort=False).agg(["mean", "min"])
+    print_frame("F1 minus the vote's", summary.set_axis(summary.columns.map(", ".join), axis=1), 1)
+    print(f"\nOf {len(table)} collections, these end more than half a point below the vote:")
+    print((table < -0.5).sum().to_string())
 
 
 if __name__ == "__main__":

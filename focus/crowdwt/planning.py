@@ -38,6 +38,7 @@ class Design:
     test_votes: int
     people: int
     price: float | None
+    one_vote: float  # the share of sentences that are left at one vote, and so have no cost
     f1: float
     f1_range: Interval | None
 
@@ -110,7 +111,7 @@ def plan_study(
     sitting = max(round(tasks_per_person * (1 - test_share)), 1)
     designs = []
     for strategy, methods in _DESIGNS.items():
-        bought, counts = _replay(scorer, features, strategy, budgets, sitting, seed)
+        bought, one_vote, counts = _replay(scorer, features, strategy, budgets, sitting, seed)
         for method in methods:
             # A strategy that stops by itself buys the same under every larger budget.
             for at in np.flatnonzero(np.diff(bought, prepend=0) > 0.05):
@@ -125,6 +126,7 @@ def plan_study(
                     test_votes=paid - votes,
                     people=max(math.ceil(paid / tasks_per_person), math.ceil(bought[at])),
                     price=None if price is None else round(paid * price, 2),
+                    one_vote=float(one_vote[at]),
                     f1=quality[0],
                     f1_range=quality[1],
                 )
@@ -162,19 +164,24 @@ def _replay(
     budgets: list[int],
     sitting: int,
     seed: int,
-) -> tuple[Floats, Floats]:
-    """Votes bought per sentence by budget, and counts by [repeat, budget, method, sentence]."""
+) -> tuple[Floats, Floats, Floats]:
+    """By budget, the votes bought per sentence and the share of sentences left at one vote.
+
+    The counts behind F1 come third, by [repeat, budget, method, sentence].
+    """
     market = Market(batch=default_batch(scorer.sentences, sitting), sitting=sitting)
-    bought, counts = [], []
+    spending, counts = [], []
     for repeat in range(_REPEATS):
         rules = Rules(strategy=strategy, seed=seed + repeat)
         replayer = Replayer(scorer.recorded, rules, market, features)
         for budget in budgets:
             replayer.buy_up_to(budget * scorer.sentences)
-            bought.append(len(replayer.bought) / scorer.sentences)
+            one_vote = scorer.one_vote(replayer.plan.corpus)
+            spending.append((len(replayer.bought) / scorer.sentences, one_vote))
             counts.append(scorer.confusions(replayer))
     shape = _REPEATS, len(budgets)
-    return np.reshape(bought, shape).mean(axis=0), np.reshape(counts, (*shape, *counts[0].shape))
+    bought, shares = np.reshape(spending, (*shape, 2)).mean(axis=0).T
+    return bought, shares, np.reshape(counts, (*shape, *counts[0].shape))
 
 
 def _quality(counts: Floats, units: Ints, seed: int) -> tuple[float, Interval | None]:

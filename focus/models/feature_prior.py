@@ -9,14 +9,11 @@ from focus.models.token_features import TokenFeatures
 # A category's share of focus starts from the overall share, as if seen on this many tokens.
 CATEGORY_STRENGTH = 2.0
 _PENALTY = 10.0
-_USUAL_SHARE = 0.25
-_USUAL_SHARE_STRENGTH = 4.0
 
 
 def focus_share(focus: Floats | Bools) -> float:
-    """The share of tokens in focus: never 0 or 1, and defined for no tokens."""
-    total = focus.sum() + _USUAL_SHARE * _USUAL_SHARE_STRENGTH
-    return float(total / (len(focus) + _USUAL_SHARE_STRENGTH))
+    """The share of tokens in focus, by Laplace's rule: never 0 or 1, and always defined."""
+    return float((focus.sum() + 1) / (len(focus) + 2))
 
 
 def sum_elsewhere(features: TokenFeatures, name: str, values: Floats) -> Floats:

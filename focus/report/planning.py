@@ -42,7 +42,7 @@ def designs_table(plan: "StudyPlan") -> Table:
         "People": COUNT,
         "Price": ",.2f",
     }
-    columns |= dict.fromkeys(("F1", "From", "To"), SHARE)
+    columns |= dict.fromkeys(("F1", "From", "To", "At 1"), SHARE)
     rows: list[list[Cell]] = [
         [
             _name(d),
@@ -52,10 +52,13 @@ def designs_table(plan: "StudyPlan") -> Table:
             d.price,
             d.f1,
             *(d.f1_range or (None, None)),
+            d.one_vote or None,
         ]
         for d in plan.designs
     ]
     caption = "A design is a strategy and a method. “Each” is the votes per sentence."
+    if any(design.one_vote for design in plan.designs):
+        caption += " “At 1” is the share of sentences left at one vote, which have no cost."
     return Table("designs", caption, columns, rows).without_empty_columns()
 
 

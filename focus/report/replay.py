@@ -61,6 +61,7 @@ def savings(replay: "Replay") -> list[str]:
             continue
         if not curve.enough:
             lines.append(f"Routing: {curve.strategy} does not get there at these budgets.")
+            lines[-1] += _left_at_one_vote(curve.points[-1])
             continue
         points = _from_routing(replay, curve)
         credit = (
@@ -70,13 +71,18 @@ def savings(replay: "Replay") -> list[str]:
         )
         lines.append(
             f"Routing: {curve.strategy} with calibrated needs {curve.enough.votes:.1f}, which "
-            f"saves {curve.votes_saved:.0%}. {credit}"
+            f"saves {curve.votes_saved:.0%}. {credit}{_left_at_one_vote(curve.enough)}"
         )
-        if (share := curve.enough.one_vote) >= 0.005:
-            lines[-1] += (
-                f" It leaves {share:.0%} of the sentences at one vote, and so with no cost."
-            )
     return lines
+
+
+def _left_at_one_vote(point: "Point") -> str:
+    if point.one_vote < 0.005:
+        return ""
+    return (
+        f" At {point.votes:.1f} votes it leaves {point.one_vote:.0%} of the sentences at one vote, "
+        "and so with no cost."
+    )
 
 
 def _from_routing(replay: "Replay", curve: "Curve") -> float | None:
@@ -123,10 +129,15 @@ def _procedure(replay: "Replay") -> str:
         if replay.sitting
         else "any annotator who gave one"
     )
+    tests = counted(replay.tests, "test item")
+    given = (
+        f"It had the gold of {tests}, which are not scored, and paid for the votes it asked on them"
+        if replay.sitting
+        else f"It started with the votes and gold of {tests}, which are paid for but not scored"
+    )
     return (
         f"The recorded votes were hidden, and each strategy bought them back from {who}. "
-        f"It started with the votes and gold of {counted(replay.tests, 'test item')}, which are "
-        f"paid for but not scored. Figures are means over {counted(replay.repeats, 'seed')}. "
+        f"{given}. Figures are means over {counted(replay.repeats, 'seed')}. "
         "The gap between the two random lines is the gain from aggregation; "
         "what lies above both is the gain from routing."
     )

@@ -40,6 +40,11 @@ def summary_cautions(result: "Evaluation") -> list[str]:
             f"The gate left out {counted(counts.votes_left_out, 'vote')} ({share:.0%}), those of "
             f"{failed} who failed on the test items. The figures rest on the other votes."
         )
+    if one_vote := int((result.sentences.consensus.votes.per_sentence == 1).sum()):
+        cautions.append(
+            f"There is only one vote on {counted(one_vote, 'sentence')} of {counts.sentences:,}. "
+            "One vote gives no cost, so the figures on cost cover only the others."
+        )
     if (alike := result.vote_against_calibrated) is not None and alike < _ALIKE:
         cautions.append(
             f"The vote and the method “calibrated” differ widely: one has an F1 of {alike:.0%} "

@@ -1,6 +1,8 @@
 """Floors on the public sets, a little below the benchmarks and above what a broken model gets."""
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import focus
 
@@ -38,6 +40,22 @@ def test_calibrated_is_safe_with_three_good_votes(marks, name):
         for method in ("vote", "calibrated")
     )
     assert model > vote
+
+
+def test_calibrated_is_safe_with_three_of_casts_better_annotators(marks):
+    corpus = marks("cast")
+    rows = focus.evaluate(corpus).to_frame("annotator").query("votes >= 10")
+    good = set(rows["annotator"][rows["f1"] >= rows["f1"].median()])
+    chance, gains = np.random.default_rng(0), []
+    for _ in range(3):
+        drawn = focus.Corpus(
+            replace(s, marks={a: s.marks[a] for a in chance.choice(names, 3, False).tolist()})
+            for s in corpus
+            if len(names := sorted(good & s.marks.keys())) >= 3
+        )
+        model = focus.find_consensus(drawn, method="calibrated")
+        gains.append(focus.evaluate(model).f1 - focus.evaluate(drawn).f1)
+    assert min(gains) > -0.005
 
 
 def test_with_nothing_to_judge_annotators_by_routing_is_no_worse_than_random(marks):

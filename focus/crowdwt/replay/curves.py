@@ -48,7 +48,8 @@ def replay_strategies(
         strategies: The names of the strategies to replay.
         rules: When a sentence has had enough votes, and the first seed. Its strategy is not used.
         budgets: Where to score, in votes per sentence.
-        tests: Each repeat draws test items until there are this many. Their votes are given first.
+        tests: Each repeat draws test items until there are this many. Their votes are given first,
+            or with `sitting` dealt out as in a campaign.
         repeats: How many seeds to run.
         batch: Votes between two fits of the strategy. By default, half the number of sentences,
             or a sixth with `sitting`.

@@ -13,7 +13,7 @@ from focus._util.seeded_random import draw
 from focus.consensus.gate import Gate, apply_gate
 from focus.crowdwt.routing.batch import BatchAssigner
 from focus.crowdwt.routing.live import Router
-from focus.crowdwt.routing.plan import Plan, make_plan
+from focus.crowdwt.routing.plan import make_plan
 from focus.crowdwt.routing.rules import Rules
 from focus.crowdwt.routing.state import Ask, AssignmentState, Pair
 from focus.data.corpus import Corpus
@@ -40,29 +40,33 @@ def default_batch(sentences: int, sitting: int | None) -> int:
 
 
 class Replayer:
-    """Starts with all votes on test items, and none on any other sentence."""
+    """Starts with no votes outside the test items.
+
+    Batches start with all votes on test items. In sittings these are bought one by one like any
+    other, as a campaign deals them out, and the gate knows only the ones bought so far.
+    """
 
     def __init__(
         self, recorded: Corpus, rules: Rules, market: Market, features: TokenFeatures
     ) -> None:
         self._recorded, self._rules, self._market = recorded, rules, market
         self._features = features
-        self.bought: list[Pair] = []
-        gated = apply_gate(recorded.blind(), Gate())
-        self._excluded = gated.failed
+        is_given = recorded.is_test & (not market.sitting)
         self._known = [
-            replace(sentence, marks=sentence.marks if sentence.test else {}, pilot=False)
-            for sentence in gated.corpus
+            replace(sentence, marks=sentence.marks if given else {}, pilot=False)
+            for sentence, given in zip(recorded.blind(), is_given, strict=True)
         ]
+        self.bought: list[Pair] = []  # outside the test items
+        self.tested: list[Pair] = [(s.id, name) for s in self._known for name in s.marks]
         votes = recorded.votes
-        available = ~recorded.is_test[votes.sentence]
+        available = ~is_given[votes.sentence]
         order = np.argsort(votes.annotator[available], kind="stable")
         sizes = np.bincount(votes.annotator[available], minlength=len(votes.annotators))
         parts = np.split(votes.sentence[available][order], np.cumsum(sizes)[:-1])
         self._offers: dict[str, Ints] = dict(zip(votes.annotators, parts, strict=True))
         self._arrivals = self._draw_arrivals()
         self._sittings: list[tuple[str, int]] = []
-        self.plan = self._refit()
+        self._refit()
 
     def buy_up_to(self, total: int) -> None:
         """Buy until there are `total` votes outside test items, or the strategy wants no more."""
@@ -72,16 +76,18 @@ class Replayer:
                 return
             for ask in asks:
                 self._reveal(ask)
-            self.plan = self._refit()
+            self._refit()
 
     def _reveal(self, ask: Ask) -> None:
         position = self._recorded.positions[ask.sentence]
         known, vote = self._known[position], self._recorded[position].marks[ask.annotator]
         self._known[position] = replace(known, marks=known.marks | {ask.annotator: vote})
-        self.bought.append((ask.sentence, ask.annotator))
+        (self.tested if known.test else self.bought).append((ask.sentence, ask.annotator))
 
-    def _refit(self) -> Plan:
-        return make_plan(Corpus(self._known), self._rules, features=self._features)
+    def _refit(self) -> None:
+        gated = apply_gate(Corpus(self._known), Gate())
+        self._excluded = gated.failed
+        self.plan = make_plan(gated.corpus, self._rules, features=self._features)
 
     def _in_a_batch(self, count: int) -> list[Ask]:
         market = self._market
@@ -93,19 +99,16 @@ class Replayer:
     def _in_sittings(self, count: int) -> list[Ask]:
         """As a live campaign would: whoever is there asks for their next few sentences."""
         asks: list[Ask] = []
+        market = self._market
+        router = Router(
+            self.plan, excluded=self._excluded, price=market.price, prices=market.prices
+        )
         while len(asks) < count:
             while len(self._sittings) < _PRESENT and (name := next(self._arrivals, None)):
                 self._sittings.append((name, self._market.sitting or 0))
             if not self._sittings:
                 break
-            router = Router(
-                self.plan,
-                pending=[ask[:2] for ask in asks],
-                excluded=self._excluded,
-                present=[name for name, _ in self._sittings],
-                price=self._market.price,
-                prices=self._market.prices,
-            )
+            router.present = {name for name, _ in self._sittings}
             name, left = self._sittings.pop(0)
             among = np.bincount(self._offers[name], minlength=len(self._known)) > 0
             turn = router.next_for(name, min(_TURN, left, count - len(asks)), among=among)

@@ -1,6 +1,6 @@
 """How good a replay's labels are, and what they cost. Only this side of a replay sees gold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -41,7 +41,6 @@ class Scorer:
         if not self.sentences:
             raise InputError("there are no votes to replay, other than on test items")
         self.recorded_votes = float(votes.per_sentence[replayed].mean())
-        self._test_voters = [name for s in recorded if s.test for name in s.marks]
         self._gated = apply_gate(recorded.blind(), Gate()).corpus
         self.has_gold = bool((replayed & recorded.has_gold).any())
         scored = replayed & recorded.has_gold if self.has_gold else replayed
@@ -59,12 +58,13 @@ class Scorer:
             raise InputError("no sentence outside the test items has focus, so F1 is undefined")
 
     def measure_bought(self, replayer: Replayer) -> Floats:
-        voters = (name for _, name in replayer.bought)
-        return self._measure(replayer.plan.corpus, voters, _model_of(replayer))
+        paid = [name for _, name in (*replayer.bought, *replayer.tested)]
+        return self._measure(replayer.plan.corpus, paid, len(replayer.tested), _model_of(replayer))
 
     def measure_all_votes(self) -> Floats:
-        voters = (name for s in self.recorded if not s.test for name in s.marks)
-        return self._measure(self._gated, voters, None)
+        paid = [name for sentence in self.recorded for name in sentence.marks]
+        on_tests = int(self.recorded.votes.per_sentence[self.recorded.is_test].sum())
+        return self._measure(self._gated, paid, on_tests, None)
 
     def confusions(self, replayer: Replayer) -> Floats:
         """By method and scored sentence, the counts behind a measurement's F1."""
@@ -72,13 +72,19 @@ class Scorer:
         estimates = self._estimates(known, _model_of(replayer))
         return np.array([self._confusion(known, one)[self.is_scored] for one in estimates])
 
-    def _measure(self, known: Corpus, voters: Iterable[str], model: Calibrated | None) -> Floats:
-        paid = [*voters, *self._test_voters]
+    def one_vote(self, known: Corpus) -> float:
+        """The share of the replayed sentences that have one vote, and so no cost."""
+        return int((known.votes.per_sentence[~known.is_test] == 1).sum()) / self.sentences
+
+    def _measure(
+        self, known: Corpus, paid: list[str], on_tests: int, model: Calibrated | None
+    ) -> Floats:
+        """`paid` names the annotator of every vote, of which `on_tests` are on test items."""
         spending = [
-            (len(paid) - len(self._test_voters)) / self.sentences,
+            (len(paid) - on_tests) / self.sentences,
             len(paid) / self.sentences,
             sum(self._prices.get(name, self._price) for name in paid),
-            (known.votes.per_sentence[~known.is_test] == 1).sum() / self.sentences,
+            self.one_vote(known),
         ]
         rows = []
         for method, estimate in zip(METHODS, self._estimates(known, model), strict=True):

@@ -22,7 +22,7 @@ class Router:
         closed: Pairs that hold no place, and are never offered again.
         excluded: Annotators who get no work.
         present: Annotators who are working now. Hard sentences wait for the better of them, and
-            easy ones for the cheaper.
+            easy ones for the cheaper. The attribute of this name may be changed between calls.
         budget: The money left after all paid and pending work.
         price: The price of one vote.
         prices: Prices that differ from `price`, by annotator.
@@ -52,7 +52,7 @@ class Router:
             prices=prices,
             caps=caps,
         )
-        self._present = sorted(set(present))
+        self.present = set(present)
 
     def next_for(self, annotator: str, count: int, *, among: Bools | None = None) -> list[Ask]:
         """Reserve up to `count` assignments, test items included; none if there is no real work.
@@ -75,7 +75,7 @@ class Router:
         places = np.minimum(plan.votes_left, plan.strategy.most_pending())
         wanted = state.pending < np.where(plan.is_pilot, plan.votes_left, places)
         sentences = np.flatnonzero(wanted & state.unseen(account) & (among is None or among))
-        others = [state.account(name) for name in self._present if name != account.name]
+        others = [state.account(name) for name in sorted(self.present - {account.name})]
         others = [other for other in others if state.can_ask(other)]
         sentences = self._without_better_buys(sentences, account, others)
         utility = Candidates(state, [account]).untied_utility(sentences)[:, 0]

@@ -1,6 +1,7 @@
 """The slow step: a strategy fitted to the votes so far, and where each sentence stands."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -33,6 +34,12 @@ class Plan:
     # Per annotator with a vote:
     columns: dict[str, int]
     voted: csc_array
+
+    @cached_property
+    def tests_with_focus(self) -> frozenset[int]:
+        """The positions of the test items whose gold marks something."""
+        tests = ((at, self.corpus[at]) for at in np.flatnonzero(self.corpus.is_test).tolist())
+        return frozenset(at for at, test in tests if test.gold and any(test.per_token(test.gold)))
 
     def status(self) -> dict[str, Status]:
         """By sentence id. "expert" means that the cost is above the cutoff at `max_votes`."""
@@ -73,13 +80,19 @@ def make_plan(corpus: Corpus, rules: Rules, *, features: TokenFeatures | None = 
         votes_left=np.where(closed, 0, rules.max_votes - votes.per_sentence),
         is_pilot=is_pilot,
         needs_expert=full & ~decided & (strategy.cost > rules.cutoff),
-        tie_breaks=np.array([draw(rules.seed, "order", sentence.id) for sentence in corpus]),
+        tie_breaks=_tie_breaks(rules.seed, tuple(corpus.positions)),
         columns={name: column for column, name in enumerate(votes.annotators)},
         voted=csc_array(
             (np.ones(len(votes), dtype=bool), (votes.sentence, votes.annotator)),
             shape=(len(corpus), len(votes.annotators)),
         ),
     )
+
+
+@lru_cache(maxsize=1)
+def _tie_breaks(seed: int, ids: tuple[str, ...]) -> Floats:
+    """Cached, since every refit of a collection needs the same."""
+    return np.array([draw(seed, "order", name) for name in ids])
 
 
 def draw_pilot(corpus: Corpus, share: float, seed: int = 0) -> set[str]:

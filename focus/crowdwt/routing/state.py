@@ -144,8 +144,20 @@ class AssignmentState:
         unseen = [test for test in np.flatnonzero(tests).tolist() if test not in account.seen]
         if not unseen:
             return None
+        unseen = self._in_next_stratum(unseen, account) or unseen
         drawn = np.argmax(_pair_tie_breaks(self.plan.tie_breaks[unseen], account.tie_break))
         return self.reserve(unseen[drawn], account)
+
+    def _in_next_stratum(self, tests: list[int], account: Account) -> list[int]:
+        """Stratified sampling: test items with focus come at their share, and one comes first.
+
+        Only they show whether someone finds the focus, and a plain draw often has none for long.
+        A larger share would make the gate stricter.
+        """
+        with_focus = self.plan.tests_with_focus
+        share = len(with_focus) / self.plan.corpus.is_test.sum()
+        wants_focus = len(with_focus & account.seen) < share * (account.tests + 1)
+        return [test for test in tests if (test in with_focus) == wants_focus]
 
     def reserve(self, sentence: int, account: Account) -> Ask:
         """Reserve a place on the sentence, one of the annotator's assignments, and its price."""

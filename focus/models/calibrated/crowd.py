@@ -15,7 +15,6 @@ from focus.models.token_features import TokenFeatures
 # The prior learns from labels that it helped to make, so its rounds are few and fixed.
 _ROUNDS = 2
 _ITERATIONS = 5
-_TOLERANCE = 0.003
 # Milder than the final discount, under which the rates of rare classes erode with each iteration.
 _FITTING_FACTOR = 1.5
 # A token with one vote counts for this much against one with several, in how far rates are usual.
@@ -37,7 +36,7 @@ class Crowd:
 class Reference:
     """What annotators are judged against: gold on test items, and elsewhere the posterior.
 
-    Every vote is judged. Where only lone_weightful sentences got more votes, leaving out the others
+    Every vote is judged. Where only doubtful sentences got more votes, leaving out the others
     would make all marks look like false alarms. But a lone vote makes its own label, so as far as
     the corpus has nothing else, it is taken to be right as often as votes usually are.
     """
@@ -51,9 +50,26 @@ class Reference:
         lone_weight /= max(lone_weight + (self.is_training & ~lone).sum(), _LONE_WEIGHT)
         self._fixed = np.where(tested, gold, np.where(votes.focus_counts, USUAL_HIT_RATE, missed))
         self._weight = np.where(tested, 1, lone * lone_weight)
+        self._vote_weights = _vote_weights(votes, tested[votes.token_starts[:-1]])
 
     def __call__(self, focus: Floats) -> Floats:
         return np.asarray(focus + self._weight * (self._fixed - focus))
+
+    def rates(self, marks: Marks, focus: Floats) -> Rates:
+        return Rates.from_tally(marks.tally(focus), marks.votes, self._vote_weights)
+
+
+def _vote_weights(votes: Votes, is_test: Bools) -> Floats:
+    """Against selection bias: routing piles votes on the sentences where annotators err most.
+
+    Weighting each of n votes by 1 / n would hand the rates to the lone votes, which confirm
+    themselves, so this goes half the way. Test items were not chosen by doubt, and keep theirs.
+    """
+    weights, routed = np.ones(len(votes)), ~is_test[votes.sentence]
+    if routed.any():
+        relative = 1 / np.sqrt(votes.per_sentence[votes.sentence[routed]])
+        weights[routed] = relative / relative.mean()
+    return weights
 
 
 def fit_crowd(
@@ -65,30 +81,25 @@ def fit_crowd(
     """
     votes = marks.votes
     focus = reference(votes.focus_counts / np.maximum(votes.per_token, 1))
-    rates = Rates.from_tally(marks.tally(focus), votes)
     # Rates first settle as if annotators were independent. Slow convergence looks like correlation,
     # and a discount for it would slow convergence further.
-    crowd = Crowd(rates, 0.5, 0.0, np.zeros(len(focus)))
-    crowd, focus = _iterate(crowd, focus, marks, reference, _ITERATIONS)
+    crowd = Crowd(reference.rates(marks, focus), 0.5, 0.0, np.zeros(len(focus)))
+    crowd, focus = _iterate(crowd, focus, marks, reference)
     regression = FeaturePrior(features, reference.is_training)
     for round_number in range(_ROUNDS):
         if prior is None or round_number:
             prior = regression.fit_predict(focus, crowd.share)
         correlation = _FITTING_FACTOR * visible_correlation(marks, crowd.rates, focus)
         crowd = replace(crowd, prior=prior, correlation=correlation)
-        crowd, focus = _iterate(crowd, focus, marks, reference, _ITERATIONS)
-    return replace(crowd, rates=Rates.from_tally(marks.tally(focus), votes)), focus
+        crowd, focus = _iterate(crowd, focus, marks, reference)
+    return replace(crowd, rates=reference.rates(marks, focus)), focus
 
 
 def _iterate(
-    crowd: Crowd, focus: Floats, marks: Marks, reference: Reference, iterations: int
+    crowd: Crowd, focus: Floats, marks: Marks, reference: Reference
 ) -> tuple[Crowd, Floats]:
-    for _ in range(iterations):
-        rates = Rates.from_tally(marks.tally(focus), marks.votes)
+    for _ in range(_ITERATIONS):
+        rates = reference.rates(marks, focus)
         crowd = replace(crowd, rates=rates, share=focus_share(focus[reference.is_training]))
-        previous, focus = focus, reference(crowd.evidence(marks).focus)
-        if np.abs(focus - previous) @ reference.is_training <= _TOLERANCE * (
-            focus @ reference.is_training
-        ):
-            break
+        focus = reference(crowd.evidence(marks).focus)
     return crowd, focus

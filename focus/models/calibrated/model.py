@@ -24,7 +24,7 @@ from focus.models.calibrated.correlation import FEW_VOTES, full_correlation, vis
 from focus.models.calibrated.crowd import Crowd, Reference, fit_crowd
 from focus.models.calibrated.evidence import Evidence
 from focus.models.calibrated.rates import Marks, Rates, document_tally, in_document
-from focus.models.linear import reported, sigmoid
+from focus.models.linear import logit, reported, sigmoid
 from focus.models.token_features import TokenFeatures, token_features
 
 
@@ -89,11 +89,11 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
         visible = visible_correlation(marks, self.rates_, focus)
         self.correlation_ = full_correlation(visible, votes)
         self._calibration = self._calibrate(marks) if is_test.any() else None
-        self._trust = trust_in_tests(int((is_test & (votes.per_sentence > 0)).sum()))
+        self.trust_ = trust_in_tests(int((is_test & (votes.per_sentence > 0)).sum()))
         self.probability_ = self._probability(marks)
         labelled = ~self._tested & (votes.per_token > 0)
         self.threshold_ = decision_threshold(
-            self.probability_[labelled], votes.per_token[labelled], self._trust
+            self.probability_[labelled], votes.per_token[labelled], self.trust_
         )
         return self
 
@@ -141,7 +141,9 @@ class Calibrated(BaseEstimator):  # type: ignore[misc]
         evidence = self._evidence(marks)
         calibration = self._calibration
         log_odds = calibration.log_odds(evidence) if calibration else evidence.hedged_log_odds
-        return reported(sigmoid(with_minority_margin(log_odds, marks.votes, 1 - self._trust)))
+        prior = sigmoid(logit(self.share_) + evidence.prior)
+        log_odds = with_minority_margin(log_odds, marks.votes, prior, 1 - self.trust_)
+        return reported(sigmoid(log_odds))
 
     def _calibrate(self, marks: Marks) -> Calibration:
         """Fit on test items as if they were new: their own gold is taken out of the rates."""

@@ -13,9 +13,8 @@ from focus.models.feature_prior import focus_share
 # How many tokens the wider rate is worth when a narrower one is blended with it.
 _STRENGTH = 10.0
 _DOCUMENT_STRENGTH = 30.0
-# Before any vote is judged: this hit rate, and this share of all marks as false alarms.
+# Before any vote is judged: this hit rate, and about as many false alarms as misses.
 USUAL_HIT_RATE = 0.7
-_USUAL_FALSE_SHARE = 0.4
 
 
 class Marks:
@@ -28,6 +27,7 @@ class Marks:
             (np.ones(len(marked)), votes.token[marked], np.searchsorted(marked, votes.vote_starts)),
             shape=(len(votes), votes.token_starts[-1]),
         )
+        self._by_token = self._matrix.T
 
     @cached_property
     def sizes(self) -> Ints:
@@ -45,7 +45,8 @@ class Marks:
         """Per token, the sum over its votes of a value given by [mark, vote]."""
         lengths = self.votes.sentence_lengths
         if_unmarked = np.bincount(self.votes.sentence, values[0], minlength=len(lengths))
-        return np.asarray(np.repeat(if_unmarked, lengths) + (values[1] - values[0]) @ self._matrix)
+        by_marks = self._by_token @ (values[1] - values[0])
+        return np.asarray(np.repeat(if_unmarked, lengths) + by_marks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +56,21 @@ class Rates:
     annotators: tuple[str, ...]
     counts: Floats  # tokens by [class, mark, annotator]; class and mark 1 are focus
     crowd: Floats  # the shared matrix, by [class, mark]
+    reweighting: Floats  # by [class, mark]: the factor by which weights on votes moved that matrix
 
     @classmethod
-    def from_tally(cls, tally: Floats, votes: Votes) -> "Rates":
-        """From the `tally` of expected tokens by [class, mark, vote], for these `votes`."""
+    def from_tally(cls, tally: Floats, votes: Votes, weights: Floats | None = None) -> "Rates":
+        """From the `tally` of expected tokens by [class, mark, vote], for these `votes`.
+
+        The `weights` of the votes move the shared matrix, and every annotator's along with it.
+        """
         counts = sum_by(votes.annotator, tally, len(votes.annotators))
         mark_share = focus_share(votes.marked)
-        usual = np.array([_USUAL_FALSE_SHARE * mark_share, USUAL_HIT_RATE])
+        usual = np.array([(1 - USUAL_HIT_RATE) * mark_share, USUAL_HIT_RATE])
         usual_matrix = np.column_stack([1 - usual, usual])
-        crowd = _blend(counts.sum(axis=2), usual_matrix, _STRENGTH)
-        return cls(votes.annotators, counts, crowd)
+        unweighted = _blend(counts.sum(axis=2), usual_matrix, _STRENGTH)
+        crowd = unweighted if weights is None else _blend(tally @ weights, usual_matrix, _STRENGTH)
+        return cls(votes.annotators, counts, crowd, crowd / unweighted)
 
     def of(self, annotators: tuple[str, ...]) -> "Rates":
         """The rates in the order of the names in `annotators`. Newcomers get the crowd's."""
@@ -78,7 +84,7 @@ class Rates:
     @cached_property
     def matrices(self) -> Floats:
         """Each annotator's matrix blended with the crowd's (Eq. 8), by [class, mark, annotator]."""
-        return _blend(self.counts, self.crowd[..., None], _STRENGTH)
+        return self._blended(self.counts)
 
     @property
     def hit(self) -> Floats:
@@ -90,8 +96,10 @@ class Rates:
 
     def without(self, tally: Floats, annotator: Ints) -> Floats:
         """Per vote, the matrix of its `annotator` with that vote's `tally` left out."""
-        others = np.maximum(self.counts[..., annotator] - tally, 0)
-        return _blend(others, self.crowd[..., None], _STRENGTH)
+        return self._blended(np.maximum(self.counts[..., annotator] - tally, 0))
+
+    def _blended(self, counts: Floats) -> Floats:
+        return _blend(counts * self.reweighting[..., None], self.crowd[..., None], _STRENGTH)
 
 
 def in_document(matrices: Floats, document_tally: Floats) -> Floats:

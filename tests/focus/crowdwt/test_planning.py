@@ -26,6 +26,7 @@ def test_the_command_scales_the_pilot_and_prices_test_items_too(cli, tmp_path):
     assert vote["f1"] == pytest.approx(focus.evaluate(PILOT).f1)
     assert vote["f1_range"][0] < vote["f1"] < vote["f1_range"][1]
     assert designs["random", "calibrated", 3]["f1"] > vote["f1"]
+    assert vote["one_vote"] == 0 < designs["crowdwt", "calibrated", 2]["one_vote"] < 1
     assert max(key[2] for key in designs) == 3 and plan["test_items"] == 10
     assert "<svg" in (tmp_path / "p.html").read_text(encoding="utf-8")
 

@@ -7,7 +7,7 @@ from focus.crowdwt.replay.replayer import Market, Replayer
 from focus.crowdwt.routing import STRATEGIES
 from focus.models.token_features import token_features
 from focus.report.page import render_page
-from focus.report.replay import replay_sections
+from focus.report.replay import replay_sections, savings
 from tests.focus.crowdwt.routing.helpers import EXPERTS, started
 
 pytestmark = pytest.mark.filterwarnings("ignore::focus.FocusWarning")
@@ -108,3 +108,28 @@ def test_without_gold_the_majority_of_all_votes_stands_in(crowd):
 def test_nothing_to_replay(crowd):
     with pytest.raises(InputError, match="no votes to replay"):
         replay_strategies(started(crowd))
+
+
+def test_in_sittings_only_the_test_items_that_were_dealt_are_paid_and_seen(crowd):
+    def replayed(corpus):
+        replayer = Replayer(corpus, Rules(), Market(batch=50, sitting=10), token_features(corpus))
+        replayer.buy_up_to(200)
+        return replayer
+
+    first = replayed(crowd)
+    assert len(first.bought) == 200 and len(first.tested) == pytest.approx(50, abs=5)
+    paid = {*first.bought, *first.tested}
+    others_inverted = Corpus(
+        replace(
+            s, marks={a: m if (s.id, a) in paid else inverted(s, m) for a, m in s.marks.items()}
+        )
+        for s in crowd
+    )
+    second = replayed(others_inverted)
+    assert (second.bought, second.tested) == (first.bought, first.tested)
+    replay = replay_strategies(
+        crowd, strategies="crowdwt", budgets=[1.25], repeats=1, sitting=10, batch=50
+    )
+    point = replay.curve("crowdwt").points[0]
+    assert point.votes_with_tests * 160 == pytest.approx(len(paid)) == point.price
+    assert f"{point.one_vote:.0%} of the sentences at one vote" in " ".join(savings(replay))

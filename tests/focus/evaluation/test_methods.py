@@ -65,3 +65,10 @@ def test_calibrated_is_advised_only_where_it_differs_widely_from_the_vote():
     assert is_advised(uneven)
     assert not is_advised(marked_corpus(rates=[(0.95, 0.01)] * 6, votes=5))
     assert not is_advised(find_consensus(uneven, method="calibrated"))
+
+
+def test_the_summary_counts_the_sentences_that_have_one_vote():
+    corpus = marked_corpus(30, votes=3)
+    assert not any("one vote" in caution for caution in summary_cautions(evaluate(corpus)))
+    mixed = Corpus([*marked_corpus(4, votes=1), *corpus[4:]])
+    assert "only one vote on 4 sentences of 30" in " ".join(summary_cautions(evaluate(mixed)))

@@ -11,6 +11,7 @@ from focus._util.arrays import run_sums
 from focus.consensus.vote import vote_probability
 from focus.crowdwt.calibrated import Calibrated
 from focus.models.calibrated.calibration import decision_threshold
+from focus.models.calibrated.caution import with_minority_margin
 from focus.models.linear import fit_logistic, sigmoid
 from focus.models.token_features import token_features
 from tests.focus.models.crowds import CARELESS, SKILLED, marked_corpus, reordered
@@ -98,6 +99,30 @@ def test_asking_again_only_where_unsure_does_not_collapse(tests):
         bought[np.argsort(-doubt * (bought < 6) / (1 + bought))[:120]] += 1
     assert min(history) > history[0] - 0.03
     assert history[-1] > history[0] + 0.05
+
+
+def test_votes_piled_on_hard_sentences_weigh_less_in_the_rates():
+    easy = marked_corpus(300, rates=[(0.9, 0.03)] * 12, votes=3)
+    hard = marked_corpus(300, rates=[(0.9, 0.23)] * 12, votes=12, seed=1)
+    rates = fitted(Corpus([*easy, *(replace(s, id=f"hard {s.id}") for s in hard)])).rates_
+    # Over all votes the rate is 0.19, and over the sentences 0.13.
+    assert rates.crowd[0, 1] == pytest.approx(0.16, abs=0.015)
+    assert rates.false_alarm.mean() == pytest.approx(0.16, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("unanimous", "is_foreseen", "is_focus"), [(0, False, True), (8, False, False), (8, True, True)]
+)
+def test_a_lone_mark_needs_a_margin_in_a_good_crowd_unless_the_words_foresee_the_marks(
+    unanimous, is_foreseen, is_focus
+):
+    rest = [1] * unanimous + [0] * 10
+    marks = {"a": [1, *rest], "b": [0, *rest], "c": [0, *rest]}
+    votes = Corpus([Sentence(id="s", tokens=["w"] * (1 + len(rest)), marks=marks)]).votes
+    prior = votes.focus_counts / 3 if is_foreseen else np.full(1 + len(rest), 0.5)
+    log_odds = with_minority_margin(np.ones(len(prior)), votes, prior, 1)
+    assert (log_odds[0] > 0) == is_focus
+    assert (log_odds[votes.focus_counts == 3] == 1).all()
 
 
 def test_new_votes_and_newcomers_need_no_refit():

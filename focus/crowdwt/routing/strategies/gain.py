@@ -17,6 +17,9 @@ _LOG_ODDS = np.linspace(-7, 7, 15)
 # Shrink the estimated rates, against the winner's curse: everyone starts with this many sentences
 # of an average annotator's record.
 _PRIOR_SENTENCES = 15
+# Until test items correct it, the model is surer of marks than it should be, so a token that was
+# marked needs another vote more than one that was not. In log odds.
+_DOUBT_OF_MARKS = 0.6
 # The utility must stay above zero, which would forbid the pair.
 _LEAST_GAIN = 1e-9
 
@@ -27,6 +30,7 @@ class GainStrategy(ModelledStrategy):
     def __init__(self, corpus: Corpus, rules: Rules, features: TokenFeatures) -> None:
         super().__init__(corpus, rules, features)
         log_odds = logit(self.model.probability_) - logit(self.model.threshold_)
+        log_odds -= _DOUBT_OF_MARKS * (1 - self.model.trust_)
         self._tokens = _tokens_by_level(log_odds, features.sentence, len(corpus))
         if len(disputed := np.flatnonzero(self.label_error)):
             # A dispute about a token's label is one more question that a vote can settle.

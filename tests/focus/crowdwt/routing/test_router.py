@@ -82,3 +82,12 @@ def test_a_dear_expert_gets_only_what_is_worth_the_price(plan):
     cheap = [NORMAL[4]]
     assert 0 == workload(1000, cheap) < workload(3, cheap) < workload(1, cheap)
     assert workload(1000, []) == workload(1, cheap)
+
+
+@pytest.mark.parametrize("name", ["new1", "new2", "new3"])
+def test_test_items_with_focus_come_first_and_then_at_their_share(name):
+    tests = [sentence(f"t{n}", gold="00" if n % 4 else "01", test=True) for n in range(20)]
+    corpus = Corpus([*tests, *(sentence(f"s{n}", tokens=["a", "b"]) for n in range(100))])
+    asks = Router(make_plan(corpus, Rules(strategy="random"))).next_for(name, 100)
+    dealt = [corpus[ask.sentence] for ask in asks if corpus[ask.sentence].test]
+    assert [any(test.gold) for test in dealt] == [True, False, False, False] * 5
