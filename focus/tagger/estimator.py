@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import DTypeLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -56,8 +55,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
     def fit(self, corpus: Corpus | Consensus) -> Self:
         """Learn from the sentences of `corpus` that have gold, or from a consensus's labels."""
         corpus = training_sentences(corpus)
-        # Single precision halves the memory, and is ample for fitting.
-        tokens, lengths = self._describe(corpus, np.float32), np.diff(corpus.token_starts)
+        tokens, lengths = self._describe(corpus, for_training=True), np.diff(corpus.token_starts)
         held_out = np.full(len(corpus.gold), np.nan)
         for fold in folds(corpus, _FOLDS, self.seed):
             log.info("Training without %s, to test on them", counted(fold.sum(), "sentence"))
@@ -109,10 +107,10 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         save_model(path, KIND, self.learned_, self.pipeline)
 
-    def _describe(self, corpus: Corpus, precision: DTypeLike = float) -> TokenTable:
+    def _describe(self, corpus: Corpus, *, for_training: bool = False) -> TokenTable:
         warn_of_no_question(corpus)
         log.info("Analysing %s", counted(len(corpus), "sentence"))
-        return TokenTable.of(corpus, self.pipeline, precision)
+        return TokenTable.of(corpus, self.pipeline, for_training=for_training)
 
 
 def training_sentences(corpus: Corpus | Consensus) -> Corpus:

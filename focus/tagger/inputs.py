@@ -81,9 +81,11 @@ class _Preconditioner:
             sparse, dense = by_sentence @ inputs.sparse, by_sentence @ inputs.dense
             gradients.append(np.hstack([sparse[:, frequent].toarray(), dense]))
             squares.append(np.bincount(sparse.indices, sparse.data**2, inputs.width))
-        flat = np.stack(gradients, axis=2, dtype=float).reshape(len(starts) - 1, -1)
+        flat = np.stack(gradients, axis=2).reshape(len(starts) - 1, -1)
         identity = np.eye(flat.shape[1])
-        full = solve_triangular(cholesky(flat.T @ flat + penalty * identity), identity)
+        parts = (part.astype(float) for part in np.array_split(flat, len(flat) // 1000 + 1))
+        information = sum(part.T @ part for part in parts) + penalty * identity
+        full = solve_triangular(cholesky(information), identity)
         diagonal = (np.column_stack(squares) + penalty) ** -0.5
         return cls(np.r_[frequent, count : inputs.width], full, diagonal)
 

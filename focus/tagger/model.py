@@ -15,7 +15,6 @@ from focus.tagger.chain import EVENTS, IN_FOCUS, Chain, base_scores, gold_events
 from focus.tagger.inputs import Inputs, fit_weights
 from focus.tagger.table import TokenTable
 
-_MIN_COUNT = 3
 _LEAST_DEVIATION = 0.05  # keeps a measure that hardly varied from swamping the others
 _MEASURE_SCALE = 0.3
 _CHAIN_PENALTY = 20.0
@@ -32,17 +31,10 @@ class Encoder(Scaler, frozen=True):
 
     @classmethod
     def fit(cls, tokens: TokenTable) -> "Encoder":
-        counts, scaler = np.zeros(tokens.category_count, dtype=int), StandardScaler()
-        for measures, categories in tokens.blocks():
-            counts += np.bincount(categories.ravel(), minlength=len(counts))
+        scaler = StandardScaler()
+        for measures, _ in tokens.blocks():
             scaler.partial_fit(measures)
-        is_common = (counts >= _MIN_COUNT).tolist()
-        names = sorted(
-            f"{kind}={value}"
-            for kind, values in tokens.numbers.items()
-            for value, number in values.items()
-            if is_common[number]
-        )
+        names = sorted(f"{kind}={value}" for kind, own in tokens.common().items() for value in own)
         scale = np.maximum(np.sqrt(scaler.var_), _LEAST_DEVIATION) / _MEASURE_SCALE
         return cls(scaler.mean_, scale, names, tokens.measure_names)
 
@@ -56,7 +48,7 @@ class Encoder(Scaler, frozen=True):
             kind, _, value = name.partition("=")
             if (number := tokens.numbers.get(kind, {}).get(value)) is not None:
                 column_of[number] = column
-        dense = np.full((len(tokens.rows), len(self.mean) + 1), _CONSTANT, tokens.measures.dtype)
+        dense = np.full((len(tokens.rows), len(self.mean) + 1), _CONSTANT, tokens.precision)
         seen, counts, at = [], [], 0
         for measures, categories in tokens.blocks():
             dense[at : (at := at + len(measures)), :-1] = self(measures)

@@ -16,6 +16,7 @@ from focus.text.lemmas import lemma
 from focus.text.questions import is_question_word
 
 _MAX_QUESTION_CHARACTERS = 20_000
+_SENTENCES_AT_ONCE = 512  # their analysed questions take much memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +59,14 @@ def parse(corpus: Corpus, pipeline: str | None) -> Iterator[tuple[int, Text, Que
         with located(f"sentence {quoted(sentence.id)}"):
             check_question(sentence)
             by_language[pipeline_language(pipeline, sentence.language)].append(sentence)
-    for language, sentences in by_language.items():
-        analysed = analyse(map(asked, sentences), language, pipeline, every_token=True)
-        questions = {wording: Question.of(text) for wording, text in analysed.items()}
-        texts = analyse_tokens((sentence.tokens for sentence in sentences), language, pipeline)
-        for sentence, text in zip(sentences, texts, strict=True):
-            yield corpus.positions[sentence.id], text, questions[asked(sentence)]
+    for language, own in by_language.items():
+        for start in range(0, len(own), _SENTENCES_AT_ONCE):
+            sentences = own[start : start + _SENTENCES_AT_ONCE]
+            analysed = analyse(map(asked, sentences), language, pipeline, every_token=True)
+            questions = {wording: Question.of(text) for wording, text in analysed.items()}
+            texts = analyse_tokens((sentence.tokens for sentence in sentences), language, pipeline)
+            for sentence, text in zip(sentences, texts, strict=True):
+                yield corpus.positions[sentence.id], text, questions[asked(sentence)]
 
 
 def asked(sentence: Sentence) -> str:

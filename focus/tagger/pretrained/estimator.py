@@ -50,7 +50,7 @@ class PretrainedTagger(Tagger):
         """Learn from the sentences of `corpus` that have gold, or from a consensus's labels."""
         corpus = training_sentences(corpus)
         base, labels = self._find(TAGGER, corpus), _labels(corpus)
-        tokens = None if labels else self._describe(corpus, np.float32)
+        tokens = None if labels else self._describe(corpus, for_training=True)
         held_out = next(folds(corpus, _HOLD_OUT_ONE_IN, self.seed), np.zeros(len(corpus), bool))
         gold = gold_layers(corpus, labels)
         checkpoint, unseen = fine_tune(base, corpus, gold, held_out, self.seed)
