@@ -60,7 +60,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
         for fold in folds(corpus, _FOLDS, self.seed):
             log.info("Training without %s, to test on them", counted(fold.sum(), "sentence"))
             rows = np.repeat(fold, lengths)
-            model = Model.fit(tokens.select(~fold), corpus.gold[~rows])
+            model = Model.fit(tokens.select(~fold), corpus.gold[~rows], rough=True)
             held_out[rows] = model.probability(tokens.select(fold))
         is_tested = not np.isnan(held_out).any()
         threshold = best_threshold(held_out, corpus) if is_tested else 0.5

@@ -11,7 +11,6 @@ from focus.models.linear import Family, fit_linear
 
 _FREQUENT_CATEGORIES = 80
 _FIRST_STEPS = 6
-_LEAST_IMPROVEMENT = 1e-3  # of the loss in one step; less changes no held-out score
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,14 @@ class Inputs:
 
 
 def fit_weights(
-    inputs: Inputs, targets: Floats, family: Family, starts: Ints, *, penalty: float, start: Floats
+    inputs: Inputs,
+    targets: Floats,
+    family: Family,
+    starts: Ints,
+    *,
+    penalty: float,
+    start: Floats,
+    tolerance: float,
 ) -> Floats:
     """`fit_linear` with a preconditioner, which is estimated again after the first steps."""
     weights = start
@@ -51,7 +57,7 @@ def fit_weights(
             start=weights,
             basis=_Preconditioner.of(inputs, residuals, starts, penalty),
             max_iter=steps,
-            ftol=_LEAST_IMPROVEMENT,
+            ftol=tolerance,
             maxcor=6,
         )
     return weights

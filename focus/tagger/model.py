@@ -17,6 +17,7 @@ from focus.tagger.table import TokenTable
 
 _LEAST_DEVIATION = 0.05  # keeps a measure that hardly varied from swamping the others
 _MEASURE_SCALE = 0.3
+_TOLERANCE, _ROUGH_TOLERANCE = 1e-4, 1e-3  # the least relative gain of one step
 _CHAIN_PENALTY = 20.0
 _TOKEN_PENALTY = 25.0
 # A large constant input is in effect an intercept that the penalty spares.
@@ -72,7 +73,9 @@ class Model(msgspec.Struct, frozen=True):
         require(shapes == ((width, len(EVENTS)), (width,)), "the weights do not fit")
 
     @classmethod
-    def fit(cls, tokens: TokenTable, marks: Bools) -> "Model":
+    def fit(cls, tokens: TokenTable, marks: Bools, *, rough: bool = False) -> "Model":
+        """A `rough` fit is quicker and a little worse, which is enough to choose a threshold."""
+        tolerance = _ROUGH_TOLERANCE if rough else _TOLERANCE
         encoder = Encoder.fit(tokens)
         inputs, events = encoder.encode(tokens), gold_events(marks, tokens.starts)
 
@@ -80,7 +83,13 @@ class Model(msgspec.Struct, frozen=True):
             start = np.zeros((inputs.width, *targets.shape[1:]))
             start[-1] = base / _CONSTANT
             weights = fit_weights(
-                inputs, targets, family, tokens.starts, penalty=penalty, start=start
+                inputs,
+                targets,
+                family,
+                tokens.starts,
+                penalty=penalty,
+                start=start,
+                tolerance=tolerance,
             )
             return weights.round(5)
 

@@ -1,4 +1,4 @@
-"""The server's tables of release 1 are migrated, and their links still lead where they did."""
+"""The server's stored tables are migrated, and their links still lead where they did."""
 
 import sqlite3
 from contextlib import closing
@@ -10,7 +10,7 @@ import pytest
 from plugin.server.launcher import PrivateServer, free_port
 from tests.plugin.conftest import DATABASE
 
-SAMPLE = Path(__file__).parents[2] / "stored" / "campaign-1" / "server.sql"
+STORED = Path(__file__).parents[2] / "stored"
 REMOVE_OURS = """
 DROP TABLE focuscrowd_seat;
 DROP TABLE focuscrowd_door;
@@ -20,9 +20,10 @@ DELETE FROM django_migrations WHERE app = 'focuscrowd';
 
 
 @pytest.mark.live
-def test_the_tables_of_release_1(server_folder, tmp_path):
+@pytest.mark.parametrize("sample", ["campaign-1", "campaign-1-labels"])
+def test_stored_tables(server_folder, tmp_path, sample):
     with closing(sqlite3.connect(server_folder(tmp_path) / DATABASE)) as database:
-        database.executescript(REMOVE_OURS + SAMPLE.read_text("utf-8"))
+        database.executescript(REMOVE_OURS + (STORED / sample / "server.sql").read_text("utf-8"))
     join = f"/focuscrowd/join?key={'d' * 32}&PROLIFIC_PID="
     with (
         PrivateServer(tmp_path, port=free_port()) as server,
