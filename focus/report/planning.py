@@ -58,7 +58,7 @@ def designs_table(plan: "StudyPlan") -> Table:
     ]
     caption = "A design is a strategy and a method. “Each” is the votes per sentence."
     if any(design.one_vote for design in plan.designs):
-        caption += " “At 1” is the share of sentences left at one vote, which have no cost."
+        caption += " “At 1” is the share of sentences left at one vote, with no Consensus Cost."
     return Table("designs", caption, columns, rows).without_empty_columns()
 
 

@@ -81,7 +81,7 @@ def _left_at_one_vote(point: "Point") -> str:
         return ""
     return (
         f" At {point.votes:.1f} votes it leaves {point.one_vote:.0%} of the sentences at one vote, "
-        "and so with no cost."
+        "with no Consensus Cost."
     )
 
 

@@ -153,6 +153,8 @@ def test_watch_follows_new_edited_starred_and_deleted_annotations(server, people
         wait_for(lambda: wanted.items() <= columns(server, project)[0].items())
 
     quick = "from plugin.studio import watching; watching.POLL_SECONDS = 0.3"
+    # A job in the background of a shell inherits an ignored Ctrl-C.
+    quick += "; import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
     command = [sys.executable, "-c", f"{quick}; from focus.cli.app import main; main()"]
     command += ["studio", "push", "--watch", "--project", str(project)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
