@@ -5,7 +5,8 @@ again. So either process may die between any two steps.
 """
 
 import logging
-from itertools import chain
+import time
+from collections.abc import Iterable
 from typing import Any
 
 from focus._util.errors import quoted
@@ -39,7 +40,7 @@ class Dispatcher:
         host.apply_design()
 
     def run_round(self, snapshot: PlanSnapshot | None) -> None:
-        seats = self.reader.read_updates()
+        started, seats = time.monotonic(), self.reader.read_updates()
         self.reader.catch_up(seats)
         if snapshot:
             record_stops(self.ledger, snapshot.review)
@@ -57,9 +58,9 @@ class Dispatcher:
             self._renew_expired(seat, queues)
         queues.refill(wanting)
         newcomers = [seat for seat in wanting if not seat.project]
-        for seat in chain([seat for seat in wanting if seat.project], within_round(newcomers)):
-            with self.reader.isolating(seat):
-                self._serve(seat, queues)
+        self._serve_all([seat for seat in wanting if seat.project], queues)
+        # Newcomers get as much time as all else took, or a busy crowd would shut them out.
+        self._serve_all(within_round(newcomers, time.monotonic() - started), queues)
         self._maintain(seats, queues)
         self.ended = self._has_ended(seats, queues)
 
@@ -77,6 +78,11 @@ class Dispatcher:
         for _, assignment, state in self.ledger.tasks.blank(seat)[:1]:
             if state == State.EXPIRED:
                 queues.renew(seat, assignment)
+
+    def _serve_all(self, seats: Iterable[Seat], queues: Queues) -> None:
+        for seat in seats:
+            with self.reader.isolating(seat):
+                self._serve(seat, queues)
 
     def _serve(self, seat: Seat, queues: Queues) -> None:
         if self.ledger.assignments.count(seat, State.PLANNED):

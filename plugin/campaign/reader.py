@@ -22,9 +22,9 @@ _RETRY_SECONDS = 2
 logger = logging.getLogger(__name__)
 
 
-def within_round(seats: list[Seat]) -> Iterator[Seat]:
+def within_round(seats: list[Seat], seconds: float = 0) -> Iterator[Seat]:
     """As many as fit into one round, so that a rush of arrivals lets no queue run dry."""
-    deadline = time.monotonic() + _ROUND_LIMIT_SECONDS
+    deadline = time.monotonic() + max(seconds, _ROUND_LIMIT_SECONDS)
     yield from takewhile(lambda _: time.monotonic() < deadline, seats)
 
 

@@ -6,9 +6,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
+from threadpoolctl import threadpool_limits
 
 from focus._util.errors import InputError, counted, warn
 from focus._util.files import AnyPath
@@ -91,10 +92,19 @@ def _as_only_dispatcher(campaign: Campaign) -> Iterator[None]:
     usual = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     try:
-        yield
+        with _on_one_core():
+            yield
     finally:
         sys.setswitchinterval(usual)
         lock.release()
+
+
+def _on_one_core() -> AbstractContextManager[object]:
+    """The threads of BLAS spin while they wait, which takes the server's share of the processor."""
+    import scipy.linalg  # noqa: F401 (it has a BLAS of its own, which must be loaded first)
+
+    limit: AbstractContextManager[object] = threadpool_limits(1)
+    return limit
 
 
 def _check_terms(campaign: Campaign) -> None:
