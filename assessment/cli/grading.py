@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -123,7 +122,7 @@ def grade(
                 f"the grader learned from only {counted(trained, 'answer')}; its figures are rough"
             )
     grades = replace(grades, cautions=cautions)
-    spare_typed_grades(out, (each.id for each in compress(new, grades.is_labelled)))
+    spare_typed_grades(out, zip(new, grades.given, strict=True))
     if totals:
         write_totals(grades, totals)
     grades.write(out)

@@ -30,7 +30,7 @@ def start(
     ungraded = reading.answers(answers)
     with located(answers):
         first = pick_first(ungraded, count, seed=seed)
-    spare_typed_grades(out, (answer.id for answer, _ in first.graded))
+    spare_typed_grades(out, first.graded)
     first.write(out)
     questions = len({answer.question_id for answer in first.picked})
     if json:
