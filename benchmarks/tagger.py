@@ -13,8 +13,10 @@ from sklearn.model_selection import GroupKFold
 import focus
 from benchmarks.tables import print_table
 from focus import Corpus
+from focus._util.arrays import Bools
 
 SETS = ("qud-de", "xquad-de")
+FOLDS = 5
 
 
 def not_in_question(corpus: Corpus) -> list[int]:
@@ -27,12 +29,17 @@ def not_in_question(corpus: Corpus) -> list[int]:
     return labels
 
 
+def folds(corpus: Corpus, seed: int) -> list[Bools]:
+    """The sentences that each fold holds out."""
+    groups = [sentence.group or sentence.id for sentence in corpus]
+    splits = GroupKFold(FOLDS, shuffle=True, random_state=seed).split(groups, groups=groups)
+    return [np.isin(np.arange(len(corpus)), rows) for _, rows in splits]
+
+
 def held_out(corpus: Corpus, pipeline: str | None, seed: int) -> list[int]:
     """Each fold's tagger picks its threshold without that fold."""
     labels: dict[str, list[int]] = {}
-    groups = [sentence.group or sentence.id for sentence in corpus]
-    for _, rows in GroupKFold(5, shuffle=True, random_state=seed).split(groups, groups=groups):
-        fold = np.isin(np.arange(len(corpus)), rows)
+    for fold in folds(corpus, seed):
         tagger = focus.Tagger(pipeline=pipeline, seed=seed).fit(corpus.select(~fold))
         labels |= {s.id: s.focus or [] for s in tagger.predict(corpus.select(fold))}
     return [label for sentence in corpus for label in labels[sentence.id]]

@@ -19,6 +19,7 @@ import pandas as pd
 import focus
 from benchmarks.pretrained import grader, tagger
 from benchmarks.tables import print_frame
+from benchmarks.tagger import FOLDS, SETS
 from focus._util.files import write_text
 
 Rows = list[dict[str, object]]
@@ -36,8 +37,8 @@ def jobs(data: Path, results: Path) -> dict[str, Callable[[], Rows]]:
         },
         **{
             f"{name}-{fold + 1}": partial(tagger.one_fold, marks / f"{name}.jsonl.gz", fold)
-            for fold in range(tagger.FOLDS)
-            for name in ("qud-de", "xquad-de")
+            for fold in range(FOLDS)
+            for name in SETS
         },
     }
 

@@ -4,18 +4,16 @@ import json
 from pathlib import Path
 from time import process_time
 
-import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold
 
 import focus
 from benchmarks.pretrained import speed
 from benchmarks.tables import print_frame
+from benchmarks.tagger import FOLDS, SETS, folds
 from focus._util.arrays import flatten_marks
 from focus.evaluation.scores import confusion, f1, kappa
 from focus.models.pretrained.defaults import READER
 
-FOLDS = 5
 _COUNTS = ["hits", "false alarms", "misses", "rejections"]
 
 
@@ -30,11 +28,7 @@ def untrained(path: Path) -> list[dict[str, object]]:
 
 def one_fold(path: Path, fold: int) -> list[dict[str, object]]:
     corpus = focus.read(path)
-    groups = [sentence.group or sentence.id for sentence in corpus]
-    _, rows = list(GroupKFold(FOLDS, shuffle=True, random_state=0).split(groups, groups=groups))[
-        fold
-    ]
-    tested = np.isin(np.arange(len(corpus)), rows)
+    tested = folds(corpus, seed=0)[fold]
     return [
         _row(title, tagger.fit(corpus.select(~tested)).predict(corpus.select(tested)))
         for title, tagger in {"lexical": focus.Tagger(), "model": focus.PretrainedTagger()}.items()
@@ -43,7 +37,7 @@ def one_fold(path: Path, fold: int) -> list[dict[str, object]]:
 
 def print_pooled(results: Path) -> None:
     """Over the folds that have been run."""
-    for name in ("qud-de", "xquad-de"):
+    for name in SETS:
         if files := sorted(results.glob(f"{name}-*.json")):
             rows = [row for file in files for row in json.loads(file.read_bytes())["rows"]]
             table = pd.DataFrame(rows).groupby("tagger")[_COUNTS].sum()

@@ -146,12 +146,7 @@ def all_disputes(consensus: Consensus) -> Iterator[Dispute]:
     for index, sentence in enumerate(corpus):
         chosen, offset = proposed.chosen[index], corpus.token_starts[index]
         doubts = proposed.rejected[index] | {span: 1 - value for span, value in chosen.items()}
-        for start, end, by_voter in _clusters(sentence):
-            voters = defaultdict(list)
-            for name in sorted(sentence.marks):
-                voters[tuple(by_voter.get(name, ()))].append(name)
-            if len(voters) < 2:
-                continue
+        for start, end, voters in _disputed(sentence):
             doubt = (
                 float(token_doubt[offset + start : offset + end].max())
                 if is_one_layer
@@ -166,16 +161,23 @@ def dispute_count(sentence: Sentence) -> int:
     """How many disputes its votes leave to decide."""
     if sentence.adjudicated is not None:
         return 0
-    return sum(
-        len({tuple(by_voter.get(name, ())) for name in sentence.marks}) > 1
-        for _, _, by_voter in _clusters(sentence)
-    )
+    return sum(1 for _ in _disputed(sentence))
 
 
 def clipped(spans: Sequence[Span], start: int, end: int) -> Version:
     """The parts of the spans that lie in this stretch. A run of plain marks may reach beyond it."""
     parts = (Span(max(first, start), min(stop, end), label) for first, stop, label in spans)
     return tuple(part for part in parts if part.start < part.end)
+
+
+def _disputed(sentence: Sentence) -> Iterator[tuple[int, int, dict[Version, list[str]]]]:
+    """Each cluster on which the voters differ: where it starts and ends, and who gave what."""
+    for start, end, by_voter in _clusters(sentence):
+        voters = defaultdict(list)
+        for name in sorted(sentence.marks):
+            voters[tuple(by_voter.get(name, ()))].append(name)
+        if len(voters) > 1:
+            yield start, end, voters
 
 
 def _clusters(sentence: Sentence) -> Iterator[tuple[int, int, dict[str, list[Span]]]]:

@@ -77,9 +77,7 @@ class Tagger(BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, corpus: Corpus) -> Floats:
         """Each token's probability of focus in `corpus`, cut by `corpus.token_starts`."""
         check_is_fitted(self)
-        corpus = as_corpus(corpus, "corpus")
-        if not len(corpus):
-            raise InputError("there are no sentences")
+        corpus = sentences_to_tag(corpus)
         language = self.learned_.language
         named = Corpus(s if s.language else replace(s, language=language) for s in corpus)
         assert self.learned_.model is not None
@@ -124,6 +122,13 @@ def training_sentences(corpus: Corpus | Consensus) -> Corpus:
         raise InputError(f"no sentence has gold; to learn from a crowd, give {crowd}")
     if corpus.gold.all() or not corpus.gold.any():
         warn("every token has the same label, so the tagger will give it to all")
+    return corpus
+
+
+def sentences_to_tag(corpus: Corpus) -> Corpus:
+    corpus = as_corpus(corpus, "corpus")
+    if not len(corpus):
+        raise InputError("there are no sentences")
     return corpus
 
 

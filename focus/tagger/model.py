@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from focus._util.arrays import Bools, Floats, offsets
 from focus._util.errors import InputError
+from focus.models.feature_prior import focus_share
 from focus.models.linear import Family, logistic, logit
 from focus.models.model_file import require
 from focus.models.scaling import Scaler
@@ -93,11 +94,11 @@ class Model(msgspec.Struct, frozen=True):
             )
             return weights.round(5)
 
-        expected, share = Chain(tokens.starts).expected_events, (marks.sum() + 1) / (len(marks) + 2)
+        chain = Chain(tokens.starts)
         return cls(
             encoder,
-            fitted(events, expected, _CHAIN_PENALTY, base_scores(events)),
-            fitted(events[:, IN_FOCUS], logistic, _TOKEN_PENALTY, logit(share)),
+            fitted(events, chain.expected_events, _CHAIN_PENALTY, base_scores(events)),
+            fitted(events[:, IN_FOCUS], logistic, _TOKEN_PENALTY, logit(focus_share(marks))),
         )
 
     def probability(self, tokens: TokenTable) -> Floats:

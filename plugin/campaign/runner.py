@@ -58,6 +58,7 @@ def run_campaign(
         stack.enter_context(writing_in(folder))
         campaign = stack.enter_context(Campaign(folder))
         stack.enter_context(_as_only_dispatcher(campaign))
+        stack.enter_context(_on_one_core())
         settings = campaign.settings
         _check_terms(campaign)
         warn_of_missing_words(campaign.design.own_words)
@@ -92,8 +93,7 @@ def _as_only_dispatcher(campaign: Campaign) -> Iterator[None]:
     usual = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     try:
-        with _on_one_core():
-            yield
+        yield
     finally:
         sys.setswitchinterval(usual)
         lock.release()

@@ -10,6 +10,7 @@ from focus._util.errors import InputError, listed
 from focus.data.sentence import NOT_ANSWERED, Marks
 from focus.data.spans import TypedMarks
 from focus.formats.label_studio.label_buttons import spans_result
+from focus.formats.label_studio.types import choices_region
 from focus.formats.label_studio.word_buttons import marks_result, result_marks
 
 _SCHEME = ("question_form", "answer_type")
@@ -58,7 +59,5 @@ def write_result(judgement: Judgement, *, shared_starts: bool = False) -> list[d
         else marks_result(marks)
     )
     return words + [
-        {"from_name": name, "to_name": "question", "type": "choices", "value": {"choices": [said]}}
-        for name in _SCHEME
-        if (said := getattr(judgement, name))
+        choices_region(name, [said]) for name in _SCHEME if (said := getattr(judgement, name))
     ]

@@ -12,7 +12,7 @@ from focus.data.spans import FOCUS, TypedMarks, spans_of
 from focus.formats.label_studio.label_buttons import STARTS, label_of, spans_result
 from focus.formats.label_studio.project import find_project
 from focus.formats.label_studio.tasks import span_result
-from focus.formats.label_studio.types import Task
+from focus.formats.label_studio.types import Task, choices_region
 from focus.formats.label_studio.word_buttons import button_words
 from focus.formats.labels import chosen_labels, means_not_answered
 from focus.formats.options import ReadOptions, ambiguous, label_option
@@ -42,8 +42,7 @@ class Control:
         return self.kind == "choices" and self.dynamic
 
     def choosing(self, choices: list[str]) -> Result:
-        region = {"from_name": self.name, "to_name": self.to_name, "type": "choices"}
-        return [region | {"value": {"choices": choices}}] if choices else []
+        return [choices_region(self.name, choices, self.to_name)] if choices else []
 
 
 @dataclass(frozen=True, kw_only=True)

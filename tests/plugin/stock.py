@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import httpx
 
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
 
 @contextmanager
 def signed_in(url, email, password=None):

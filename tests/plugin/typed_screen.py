@@ -1,7 +1,5 @@
 """The screen with several labels, as a person works it in a browser."""
 
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-
 
 class TypedScreen:
     """Words are hit by their place, since several layers of buttons lie there."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,21 +35,6 @@ _STORED_FILE = re.compile(
 )
 
 
-def read_tasks(
-    tasks: Iterable[Mapping[str, Any]],
-    options: ReadOptions | None = None,
-    *,
-    names: Mapping[int, str] | None = None,
-) -> tuple[Corpus, dict[int, str]]:
-    """The corpus in tasks as the API gives them, and each task's sentence id by its own id.
-
-    `names` gives annotators' names by user id. A long document is left whole.
-    """
-    project = ProjectTasks("", list(tasks), options or ReadOptions())
-    corpus, [ids] = read_projects([project], names or {})
-    return corpus, ids
-
-
 class ProjectTasks(NamedTuple):
     name: str  # for messages, and for an annotator who has no name of their own
     tasks: Sequence[Mapping[str, Any]]
@@ -60,11 +44,15 @@ class ProjectTasks(NamedTuple):
 def read_projects(
     projects: Sequence[ProjectTasks], names: Mapping[int, str]
 ) -> tuple[Corpus, list[dict[int, str]]]:
-    """`read_tasks` for several projects, which are merged as their exports would be."""
+    """The corpus in tasks as the API gives them, and per project each task's sentence id by its id.
+
+    Several projects are merged as their exports would be. `names` gives annotators' names by user
+    id. A long document is left whole.
+    """
     collectors, ids = [], []
     for name, tasks, options in projects:
         collectors.append(Collector(options, name if projects[1:] else None, "Label Studio"))
-        with located(name) if name else nullcontext():
+        with located(name):
             ids.append(collect_tasks(_decoded(tasks), collectors[-1], names))
     # All get the same labels, although one annotator may never have used some of them.
     found = {label for collector in collectors for label in collector.labels}
@@ -73,7 +61,7 @@ def read_projects(
     for (name, _, options), collector in zip(projects, collectors, strict=True):
         # The server's interface says where the marks are, so a project without any is no mistake.
         collector.is_ours |= bool(options.given("text"))
-        with located(name) if name else nullcontext():
+        with located(name):
             parts.append(Part(Path(name), collector.corpus(labels), collector))
     if len(parts) == 1:
         return parts[0].corpus, ids

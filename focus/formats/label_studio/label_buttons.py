@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from focus.data.spans import Span
+from focus.formats.label_studio.types import choices_region
 
 STARTS = "starts"
 # These say which label was picked last, and that nothing is marked on purpose.
@@ -63,11 +64,6 @@ def spans_result(spans: Iterable[Span], *, shared_starts: bool = False) -> list[
             chosen.setdefault(STARTS if shared_starts else starts_control(label), set()).add(start)
         words.update(range(start, end))
     return [
-        {
-            "from_name": control,
-            "to_name": "question",
-            "type": "choices",
-            "value": {"choices": [f"t{position}" for position in sorted(positions)]},
-        }
+        choices_region(control, [f"t{position}" for position in sorted(positions)])
         for control, positions in chosen.items()
     ]

@@ -54,3 +54,9 @@ class Task(msgspec.Struct, gc=False):
     completions: list[Annotation] | None = None
     predictions: list[Annotation | int] | None = None
     drafts: list[Any] | None = None
+
+
+def choices_region(control: str, choices: list[str], to_name: str = "question") -> dict[str, Any]:
+    """The region of a result that says what is chosen in one `Choices` control."""
+    value = {"choices": choices}
+    return {"from_name": control, "to_name": to_name, "type": "choices", "value": value}

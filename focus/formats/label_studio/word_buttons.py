@@ -9,6 +9,7 @@ from focus._util.errors import InputError, counted, quoted
 from focus.data.sentence import NOT_ANSWERED, Marks, Sentence
 from focus.data.spans import TypedMarks, spans_of
 from focus.formats.label_studio.label_buttons import chosen_spans, is_label_control
+from focus.formats.label_studio.types import choices_region
 
 FOCUS, STATUS, RANGE = "focus", "status", "range"
 # The choice that marks every word from the first chosen one to the last.
@@ -97,5 +98,4 @@ def marks_result(marks: Marks, *, to_name: str = "question") -> list[dict[str, A
         name, choices = STATUS, [str(NOT_ANSWERED)]
     else:
         name, choices = FOCUS, [f"t{index}" for index, mark in enumerate(marks) if mark]
-    region = {"from_name": name, "to_name": to_name, "type": "choices"}
-    return [region | {"value": {"choices": choices}}] if choices else []
+    return [choices_region(name, choices, to_name)] if choices else []

@@ -7,14 +7,19 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from focus._util.arrays import Bools, Floats
-from focus._util.errors import InputError
 from focus._util.files import AnyPath
 from focus.consensus.result import Consensus
-from focus.data.corpus import Corpus, as_corpus
+from focus.data.corpus import Corpus
 from focus.data.spans import TypedMarks, spans_of
 from focus.models.pretrained.checkpoint import Checkpoint
 from focus.models.pretrained.defaults import DEFAULT, READER, TAGGER, Recommended
-from focus.tagger.estimator import Tagger, folds, training_sentences, warn_of_no_question
+from focus.tagger.estimator import (
+    Tagger,
+    folds,
+    sentences_to_tag,
+    training_sentences,
+    warn_of_no_question,
+)
 from focus.tagger.learned import Learned, Tuned
 from focus.tagger.model import Model
 from focus.tagger.pretrained import reader
@@ -77,7 +82,7 @@ class PretrainedTagger(Tagger):
 
     def predict_proba(self, corpus: Corpus) -> Floats:
         """Each token's probability of focus in `corpus`; with labels, that of its likeliest."""
-        corpus = _with_sentences(corpus)
+        corpus = sentences_to_tag(corpus)
         if self._tuned is None:
             warn_of_no_question(corpus)
             return reader.answer_probability(self._find(READER, corpus), corpus).round(6)
@@ -90,7 +95,7 @@ class PretrainedTagger(Tagger):
         """The `corpus` with `focus` and `probability`, and with labels `typed_focus` too."""
         if not (self._tuned and self._tuned.labels):
             return super().predict(corpus)
-        corpus = _with_sentences(corpus)
+        corpus = sentences_to_tag(corpus)
         return with_spans(corpus, self._layers(corpus), self._tuned.labels, self.threshold_)
 
     def has_seen(self, corpus: Corpus) -> Bools:
@@ -131,10 +136,3 @@ def _labels(corpus: Corpus) -> list[str]:
     if not any(isinstance(sentence.gold, TypedMarks) for sentence in corpus):
         return []
     return sorted({span.label for sentence in corpus for span in spans_of(sentence.gold or ())})
-
-
-def _with_sentences(corpus: Corpus) -> Corpus:
-    corpus = as_corpus(corpus, "corpus")
-    if not len(corpus):
-        raise InputError("there are no sentences")
-    return corpus

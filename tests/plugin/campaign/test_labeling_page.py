@@ -6,10 +6,9 @@ from plugin.campaign import people, rulings
 from plugin.scripted import ScriptedAnnotator
 from tests.plugin.campaign.builders import RIGHT, houses, new_campaign, running, votes, wait_for
 from tests.plugin.campaign.test_in_browser import SUBMIT, WORDS, shown_sentence
+from tests.plugin.stock import PHONE
 
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::focus.FocusWarning")]
-
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture

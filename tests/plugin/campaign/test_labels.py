@@ -14,7 +14,8 @@ from plugin.interface import read_result
 from plugin.interface.wording import wording, wording_text
 from plugin.server.launcher import free_port
 from tests.plugin.campaign.builders import Stepper, change_settings, running, votes, wait_for
-from tests.plugin.typed_screen import PHONE, TypedScreen
+from tests.plugin.stock import PHONE
+from tests.plugin.typed_screen import TypedScreen
 
 LABELS = ("--screen-label", "PER", "--screen-label", "LOC")
 RIGHT = TypedMarks([(0, 1, "PER"), (1, 3, "PER"), (4, 5, "LOC")], 6)

@@ -13,7 +13,7 @@ from plugin.interface import (
     project_settings,
     read_result,
 )
-from tests.plugin.stock import new_project, signed_in
+from tests.plugin.stock import PHONE, new_project, signed_in
 
 pytestmark = pytest.mark.live
 
@@ -22,7 +22,6 @@ TOKENS = TEXT.split()
 SENTENCE = Sentence(
     id="s1", question="Why $5 for <b>$reading</b>?", reading="A <i>text</i> & $9", tokens=TOKENS
 )
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 def marks(*positions):

@@ -10,9 +10,9 @@ import pytest
 import focus
 from focus import Corpus, Sentence
 from tests.plugin.campaign.builders import wait_for
-from tests.plugin.stock import browsing, new_project
+from tests.plugin.stock import PHONE, browsing, new_project
 from tests.plugin.studio.helpers import annotate, push, pushed
-from tests.plugin.typed_screen import PHONE, TypedScreen
+from tests.plugin.typed_screen import TypedScreen
 
 pytestmark = pytest.mark.live
 
