@@ -1,5 +1,6 @@
 """The project's one error and one warning, and the words that their messages share."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,11 @@ class FocusWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, FocusWarning, stacklevel=3)
+
+
+def install_command(extra: str) -> str:
+    """Adds an extra to this installation, whether that came from a clone, a wheel or a URL."""
+    return f'"{sys.executable}" -m pip install "focuscrowd[{extra}]"'
 
 
 @contextmanager

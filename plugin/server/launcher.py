@@ -14,7 +14,7 @@ from typing import Self
 import httpx
 from filelock import FileLock, Timeout
 
-from focus._util.errors import InputError
+from focus._util.errors import InputError, install_command
 from plugin.secret_files import stored_secret
 
 TESTED_VERSIONS = ("1.23.2",)
@@ -47,8 +47,8 @@ def check_version() -> None:
         version = importlib.metadata.version("label-studio")
     except importlib.metadata.PackageNotFoundError:
         raise InputError(
-            "Label Studio is not installed. It comes with the extra 'server': "
-            'in a clone of focuscrowd, run: pip install ".[server]"'
+            "Label Studio is not installed. It comes with the extra 'server'; "
+            f"run: {install_command('server')}"
         ) from None
     if version not in TESTED_VERSIONS:
         raise InputError(

@@ -69,7 +69,7 @@ print({"torch", "transformers", "huggingface_hub", "safetensors"} & sys.modules.
 def test_a_missing_extra(train, monkeypatch):
     monkeypatch.setattr("focus.models.pretrained.source.find_spec", lambda _: None)
     (line,) = train("default", fails=True).err.splitlines()
-    assert 'pip install ".[neural]"' in line
+    assert line.endswith(f'"{sys.executable}" -m pip install "focuscrowd[neural]"')
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from focus._util.errors import InputError, quoted
+from focus._util.errors import InputError, install_command, quoted
 from focus._util.inputs import spare
 
 WEIGHTS = "model.safetensors"
@@ -32,8 +32,7 @@ def find_model(name: str, revision: str | None = None) -> tuple[BaseModel, Path]
     """The model's record and its folder. The network is used only if the cache lacks it."""
     if not (find_spec("torch") and find_spec("transformers")):
         raise InputError(
-            "a pretrained model needs the extra 'neural'; "
-            'in focuscrowd\'s folder, run: pip install ".[neural]"'
+            f"a pretrained model needs the extra 'neural'; run: {install_command('neural')}"
         )
     if Path(name).is_dir():
         folder, revision = Path(name).resolve(), None
