@@ -45,6 +45,20 @@ def best_threshold(probability: Floats, corpus: Corpus) -> float:
     return _THRESHOLDS[np.nan_to_num(kappa(counts), nan=1).argmax()]
 
 
+def steady_threshold(probability: Floats, corpus: Corpus, training: Corpus) -> float:
+    """For a `corpus` so small that its own best threshold would follow its chance traits.
+
+    Where probabilities are right, marking one more token raises kappa just if its probability
+    is above `rate + kappa * (1/2 - rate)`, with the rate of focus in `training`.
+    """
+    reached = score(probability > best_threshold(probability, corpus), corpus).kappa
+    if reached is None:
+        return 0.5
+    rate = training.gold[training.counted_tokens(ignore_punctuation=True)].mean()
+    threshold = rate + max(reached, 0) * (0.5 - rate)
+    return round(float(np.clip(threshold, min(_THRESHOLDS), max(_THRESHOLDS))), 2)
+
+
 def _counts(labels: Bools, corpus: Corpus, words: Bools) -> Floats:
     total: Floats = confusion(labels, corpus.gold, words, corpus.token_starts).sum(axis=0)
     return total

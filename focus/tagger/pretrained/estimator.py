@@ -25,7 +25,7 @@ from focus.tagger.model import Model
 from focus.tagger.pretrained import reader
 from focus.tagger.pretrained.spans import with_spans
 from focus.tagger.pretrained.tuned import Layers, fine_tune, gold_layers, predict_layers
-from focus.tagger.scores import TaggerScores, best_threshold, score, score_tagged
+from focus.tagger.scores import TaggerScores, score, score_tagged, steady_threshold
 
 _HOLD_OUT_ONE_IN = 6
 # Among equals the first wins.
@@ -63,12 +63,12 @@ class PretrainedTagger(Tagger):
         if len(tested := corpus.select(held_out)):
             tuned = unseen.inside.max(axis=1)
             if tokens is None:
-                threshold = best_threshold(tuned, tested)
+                threshold = steady_threshold(tuned, tested, corpus)
                 scores = score_tagged(with_spans(tested, unseen, labels, threshold))
             else:
                 model = Model.fit(tokens.select(~held_out), corpus.select(~held_out).gold)
                 lexical = model.probability(tokens.select(held_out))
-                share, threshold, scores = _best_mean(tuned, lexical, tested)
+                share, threshold, scores = _best_mean(tuned, lexical, tested, corpus)
         final = Model.fit(tokens, corpus.gold) if tokens and share < 1 else None
         self.checkpoint_, self.validation_ = checkpoint, scores
         self.learned_ = Learned.of(
@@ -121,12 +121,14 @@ class PretrainedTagger(Tagger):
         return predict_layers(self.checkpoint_, corpus, len(self._tuned.labels) or 1)
 
 
-def _best_mean(tuned: Floats, lexical: Floats, tested: Corpus) -> tuple[float, float, TaggerScores]:
-    """The tuned model's share and the threshold that give the best kappa, and their scores."""
+def _best_mean(
+    tuned: Floats, lexical: Floats, tested: Corpus, training: Corpus
+) -> tuple[float, float, TaggerScores]:
+    """The tuned model's share that gives the best kappa, with its threshold and its scores."""
 
     def tried(share: float) -> tuple[float, float, TaggerScores]:
         mean = share * tuned + (1 - share) * lexical
-        threshold = best_threshold(mean, tested)
+        threshold = steady_threshold(mean, tested, training)
         return share, threshold, score(mean > threshold, tested)
 
     return max(map(tried, _SHARES), key=lambda each: each[2].kappa or 0)
