@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -7,7 +8,7 @@ import focus
 from focus import Corpus, FocusWarning, InputError, Sentence, Tagger
 from focus.demo.bundled import read_bundled
 from focus.tagger.crowd import consensus_as_gold
-from focus.tagger.scores import score
+from focus.tagger.scores import best_threshold, score, steady_threshold
 
 PAIRS = [("Ann", "Leeds"), ("Bob", "Bath"), ("Cy", "York"), ("Di", "Hull"), ("Ed", "Ely")]
 
@@ -90,3 +91,26 @@ def test_a_pipeline_tags_unseen_german_questions(pipelines, tmp_path):
     Tagger(pipeline=pipelines["de"]).fit(train).save(tmp_path / "tagger")
     tagger = focus.load_tagger(tmp_path / "tagger")
     assert score(tagger.predict_proba(held_out) > tagger.threshold_, held_out).kappa > 0.5
+
+
+def one_sentence(gold):
+    return Corpus([Sentence(id="1", tokens=["word"] * len(gold), gold=list(map(int, gold)))])
+
+
+@pytest.mark.parametrize("shape", [(0.1, 0.9), (0.5, 0.5), (0.9, 0.2)])
+def test_the_steady_threshold_is_the_best_one_for_true_probabilities(shape):
+    random = np.random.default_rng(0)
+    probability = random.beta(*shape, 10_000)
+    corpus = one_sentence(random.random(10_000) < probability)
+    steady = steady_threshold(probability, corpus, corpus)
+    best = best_threshold(probability, corpus)
+    kappas = [score(probability > threshold, corpus).kappa for threshold in (steady, best)]
+    assert steady == pytest.approx(best, abs=0.07)
+    assert kappas[0] > kappas[1] - 0.005
+
+
+def test_a_few_odd_sentences_do_not_set_the_steady_threshold():
+    probability, odd = np.array([0.9, 0.12, 0.12, 0.12, 0.05, 0.05]), [1, 1, 1, 0, 0, 0]
+    assert best_threshold(probability, one_sentence(odd)) == 0.1
+    # The rate is 0.1 and kappa is 2/3.
+    assert steady_threshold(probability, one_sentence(odd), one_sentence([1] + [0] * 9)) == 0.37
