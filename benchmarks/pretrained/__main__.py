@@ -30,6 +30,7 @@ def jobs(data: Path, results: Path) -> dict[str, Callable[[], Rows]]:
     graded = "scientsbank-label", "scientsbank-correct", "mohler-score", "saf-de-correct"
     return {
         "reader": partial(tagger.untrained, marks / "xquad-en.jsonl.gz"),
+        "labels": partial(tagger.with_labels, data / "typed" / "ner.jsonl.gz"),
         "curve": partial(grader.curve, answers / "scientsbank"),
         **{
             name: partial(grader.test_splits, answers, name, results / f"{name}.grader")

@@ -1,9 +1,11 @@
 """The tagger with its default models, in the folds of `benchmarks.tagger`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from time import process_time
 
+import numpy as np
 import pandas as pd
 
 import focus
@@ -13,7 +15,9 @@ from benchmarks.tagger import FOLDS, SETS, folds
 from focus._util.arrays import flatten_marks
 from focus.evaluation.scores import confusion, f1, kappa
 from focus.models.pretrained.defaults import READER
+from focus.tagger.scores import score_tagged
 
+LABELLED = 500
 _COUNTS = ["hits", "false alarms", "misses", "rejections"]
 
 
@@ -33,6 +37,15 @@ def one_fold(path: Path, fold: int) -> list[dict[str, object]]:
         _row(title, tagger.fit(corpus.select(~tested)).predict(corpus.select(tested)))
         for title, tagger in {"lexical": focus.Tagger(), "model": focus.PretrainedTagger()}.items()
     ]
+
+
+def with_labels(path: Path) -> list[dict[str, object]]:
+    """Trained on the gold of some sentences of the half `val`, and scored on the half `test`."""
+    corpus = focus.read(path)
+    is_test = np.array([sentence.id.startswith("test:") for sentence in corpus])
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(~is_test))[:LABELLED]
+    tagger = focus.PretrainedTagger().fit(focus.Corpus(corpus[int(row)] for row in drawn))
+    return [{"tagger": "model", **asdict(score_tagged(tagger.predict(corpus.select(is_test))))}]
 
 
 def print_pooled(results: Path) -> None:
