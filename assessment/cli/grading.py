@@ -74,7 +74,8 @@ def train(
     if base:
         console.say(f"{'Fine-tuned' if is_tuned else 'Used, without fine-tuning,'} {base.name}.")
     how = "On a part that was held out at first" if is_tuned else "Cross-validated"
-    console.say(f"Trained on {_describe(routes)}, to predict '{kind}'. {how}:\n")
+    heading = f" {how}:" if any(model.validation_.values()) else ""
+    console.say(f"Trained on {_describe(routes)}, to predict '{kind}'.{heading}\n")
     _say_scores({f"Unseen {key}": each for key, each in model.validation_.items()}, kind)
     say_written("grader", out, has_weights=is_tuned)
 

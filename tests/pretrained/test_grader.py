@@ -109,7 +109,7 @@ def test_with_no_grades_every_verdict_is_unsure(entailment, cli, tmp_path):
     new = write_answers(tmp_path / "new.jsonl", ungraded(towns()))
     trained = cli("assess", "train", new, "--model", entailment, "--out", tmp_path / "g.json")
     assert "no answer is graded" in trained.err
-    assert "Trained on 0 answers" in trained.out
+    assert "Trained on 0 answers" in trained.out and "Cross-validated" not in trained.out
     graded = cli("assess", "grade", tmp_path / "g.json", new, "--out", tmp_path / "g.jsonl")
     assert "has seen no graded answers" in graded.err
     rows = list(map(json.loads, (tmp_path / "g.jsonl").read_text().splitlines()))
